@@ -1,0 +1,1 @@
+"""Times Lacunar beside its peers. Not part of the wheel."""
