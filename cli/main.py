@@ -9,6 +9,9 @@ import typer
 
 from ..core.console import note
 from ..core.errors import LacunarError
+from . import weights
+from .masks import masks
+from .synth_murals import murals
 
 app = typer.Typer(
     help="Make damaged heritage images whose truth is known, restore them, and score any method's restorations.",
@@ -21,6 +24,9 @@ app = typer.Typer(
 synth = typer.Typer(help="Make a data set.", no_args_is_help=True, rich_markup_mode=None)
 
 app.add_typer(synth, name="synth")
+app.add_typer(weights.app, name="weights")
+synth.command()(murals)
+app.command()(masks)
 
 
 def _print_version(asked: bool) -> None:
