@@ -1,0 +1,120 @@
+"""Biharmonic fill by conjugate gradients with a multigrid preconditioner: no matrix, so time and memory are linear.
+
+The operator is the square of the five-point Laplacian with mirrored borders, and the unknowns are the hole's pixels.
+"""
+
+from dataclasses import dataclass
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ..core.pixels import Image, Mask, from_float, to_float
+from . import stencils
+from .stencils import PAD, Plane
+
+EXACT = 1e-4  # a fortieth of an 8-bit level
+_MOST_ITERATIONS = 2000
+# Richardson steps at Chebyshev nodes damp the operator's eigenvalues from 2 to 64; coarser grids take the rest.
+_STEPS = tuple(np.float32(1 / (33 + 31 * np.cos(np.pi * (node + 0.5) / 4))) for node in (0, 3, 1, 2))
+
+
+@dataclass
+class _Level:
+    shape: tuple[int, int]
+    hole: NDArray[np.uint8]  # padded, as all planes are
+    spans: NDArray[np.uint64]
+    load: Plane
+    correction: Plane
+    scratch: Plane
+
+    def relax(self, out: Plane, values: Plane, load: Plane, keep: float, push: float, bend: float) -> None:
+        stencils.relax(out, values, load, self.hole, self.spans, np.float32(keep), np.float32(push), np.float32(bend))
+
+    def smooth(self, step: float) -> None:
+        self.relax(self.scratch, self.correction, self.load, 1, step, -step)
+        self.correction, self.scratch = self.scratch, self.correction
+
+
+def fill_biharmonic(image: Image, mask: Mask, tolerance: float = EXACT) -> Image:
+    """Fill in place, clipped to each channel's known range. It stops when no pixel moves by `tolerance`."""
+    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
+    window = np.s_[max(top - 2 * PAD, 0) : top + height + 2 * PAD, max(left - 2 * PAD, 0) : left + width + 2 * PAD]
+    hole, known = mask[window], (~mask).view(np.uint8)
+    levels, shares = _levels(hole), _known_shares(hole)
+    planes = image.reshape(*mask.shape, -1)
+    for channel in range(planes.shape[2]):
+        plane = to_float(planes[..., channel])
+        low, high = cv2.minMaxLoc(plane, known)[:2]
+        plane = np.pad(_spread(plane[window] * shares[0], shares), PAD)
+        _solve(plane, levels, tolerance)
+        solved = from_float(np.clip(plane[PAD:-PAD, PAD:-PAD], low, high), image.dtype)
+        planes[(*window, channel)] = np.where(hole, solved, planes[(*window, channel)])
+    return image
+
+
+def _levels(hole: Mask) -> list[_Level]:
+    levels = []
+    while hole.any():
+        padded = np.pad(hole, PAD).view(np.uint8)
+        planes = (np.zeros(padded.shape, np.float32) for _ in range(3))
+        levels.append(_Level((hole.shape[0], hole.shape[1]), padded, stencils.find_spans(padded), *planes))
+        even = np.pad(hole, [(0, side % 2) for side in hole.shape], mode="edge")
+        hole = even[::2, ::2] & even[1::2, ::2] & even[::2, 1::2] & even[1::2, 1::2]
+        if len(levels) > 1:
+            # A clamped edge acts a cell further out on each coarser grid, and would overshoot.
+            hole = cv2.erode(hole.view(np.uint8), cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))).view(np.bool_)
+    return levels
+
+
+def _known_shares(hole: Mask) -> list[Plane]:
+    shares = [(~hole).astype(np.float32)]
+    while shares[-1].min() < 0.01 and max(shares[-1].shape) > 1:
+        shares.append(np.asarray(cv2.pyrDown(shares[-1]), np.float32))
+    return shares
+
+
+def _spread(weighted: Plane, shares: list[Plane]) -> Plane:
+    """A first guess: each unknown pixel takes the mean of the nearest known ones."""
+    share = shares[0]
+    if len(shares) == 1:
+        return weighted / np.maximum(share, np.float32(1e-30))
+    coarse = _spread(np.asarray(cv2.pyrDown(weighted), np.float32), shares[1:])
+    return weighted + (1 - share) * cv2.pyrUp(coarse, dstsize=share.shape[::-1])
+
+
+def _solve(plane: Plane, levels: list[_Level], tolerance: float) -> None:
+    top = levels[0]
+    residual, direction = top.load, np.zeros_like(plane)
+    top.relax(residual, plane, residual, 0, 0, -1)
+    previous = np.inf
+    for _ in range(_MOST_ITERATIONS):
+        _precondition(levels)
+        energy = stencils.dot(residual, top.correction, top.spans)
+        if energy <= 1e-20:
+            return
+        stencils.combine(direction, np.float32(energy / previous), top.correction, np.float32(1), top.spans)
+        top.relax(top.scratch, direction, residual, 0, 0, 1)
+        length = energy / stencils.dot(direction, top.scratch, top.spans)
+        stencils.combine(plane, np.float32(1), direction, np.float32(length), top.spans)
+        if length * cv2.norm(direction, cv2.NORM_INF) < tolerance:
+            return
+        stencils.combine(residual, np.float32(1), top.scratch, np.float32(-length), top.spans)
+        previous = energy
+    raise ArithmeticError("The biharmonic fill did not converge.")
+
+
+def _precondition(levels: list[_Level]) -> None:
+    """One symmetric V-cycle, from the first level's load to its correction."""
+    level = levels[0]
+    stencils.combine(level.correction, np.float32(0), level.load, _STEPS[0], level.spans)
+    for step in _STEPS[1:]:
+        level.smooth(step)
+    if len(levels) > 1:
+        coarse = levels[1]
+        level.relax(level.scratch, level.correction, level.load, 0, 1, -1)
+        stencils.restrict(coarse.load, level.scratch, coarse.hole, coarse.spans)
+        _precondition(levels[1:])
+        stencils.prolong(level.correction, coarse.correction, level.hole, level.spans)
+    for step in _STEPS:
+        level.smooth(step)

@@ -1,0 +1,50 @@
+"""Every model by name."""
+
+import importlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from ..core.errors import LacunarError
+from ..core.settings import lookup
+from .restorer import Restorer
+from .tiler import Tiling
+
+
+@dataclass(frozen=True)
+class Loading:
+    """What a network's constructor is given."""
+
+    name: str
+    weights: Path | None = None
+    device: str = "auto"
+    seed: int = 0
+    tiling: Tiling = Tiling()  # noqa: RUF009
+
+
+@dataclass(frozen=True)
+class Model:
+    where: str  # module:class, imported on use so that the classical fills need no torch
+    network: bool = False
+
+
+MODELS = {
+    "flat": Model("classical:Flat"),
+    "telea": Model("classical:Telea"),
+    "navier-stokes": Model("classical:NavierStokes"),
+    "biharmonic": Model("classical:Biharmonic"),
+}
+CLASSICAL = tuple(name for name, model in MODELS.items() if not model.network)
+
+
+def load(
+    name: str, weights: Path | str | None = None, *, device: str = "auto", seed: int = 0, tiling: Tiling | None = None
+) -> Restorer:
+    """A restorer, called as `restorer(image, mask)`."""
+    model = lookup(MODELS, name, "model")
+    if weights is not None and not model.network:
+        raise LacunarError(f"{name} has no weights; leave out --weights, or name a network with --model.")
+    module, _, attribute = model.where.partition(":")
+    make = getattr(importlib.import_module(f".{module}", __package__), attribute)
+    if not model.network:
+        return make()
+    return make(Loading(name, None if weights is None else Path(weights), device, seed, tiling or Tiling()))
