@@ -11,6 +11,7 @@ from ..core.console import note
 from ..core.errors import LacunarError
 from . import weights
 from .masks import masks
+from .score import score
 from .synth_murals import murals
 
 app = typer.Typer(
@@ -27,6 +28,7 @@ app.add_typer(synth, name="synth")
 app.add_typer(weights.app, name="weights")
 synth.command()(murals)
 app.command()(masks)
+app.command()(score)
 
 
 def _print_version(asked: bool) -> None:
