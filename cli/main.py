@@ -13,6 +13,8 @@ from . import weights
 from .masks import masks
 from .score import score
 from .synth_murals import murals
+from .synth_palimpsest import palimpsest
+from .train import train
 
 app = typer.Typer(
     help="Make damaged heritage images whose truth is known, restore them, and score any method's restorations.",
@@ -26,8 +28,10 @@ synth = typer.Typer(help="Make a data set.", no_args_is_help=True, rich_markup_m
 
 app.add_typer(synth, name="synth")
 app.add_typer(weights.app, name="weights")
+synth.command()(palimpsest)
 synth.command()(murals)
 app.command()(masks)
+app.command()(train)
 app.command()(score)
 
 

@@ -1,5 +1,26 @@
-"""Synthetic damage: palimpsest pages and mural data sets."""
+"""Damaged images whose truth is known: synthetic palimpsests, and murals under masks.
 
-from .murals import MuralSettings, write_murals
+The torch data sets are in `stream`, `disk_patches` and `random_crops`, so that this loads without torch.
+"""
 
-__all__ = ["MuralSettings", "write_murals"]
+from . import murals
+from .murals import preview_murals, write_murals
+from .page_sets import preview_palimpsests, write_palimpsests
+from .pages import Page, palimpsest, palimpsest_patch
+from .presets import PRESETS
+from .scripts.table import SCRIPTS
+from .settings import Settings
+
+__all__ = [
+    "PRESETS",
+    "SCRIPTS",
+    "Page",
+    "Settings",
+    "murals",
+    "palimpsest",
+    "palimpsest_patch",
+    "preview_murals",
+    "preview_palimpsests",
+    "write_murals",
+    "write_palimpsests",
+]

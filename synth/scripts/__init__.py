@@ -1,0 +1,1 @@
+"""Sources of letters: fonts, pictures of letters and built-in pen hands, all reduced to pen strokes."""

@@ -1,0 +1,34 @@
+"""Step 3: the later text."""
+
+import numpy as np
+
+from ..settings import Settings
+from .damage import Damage
+from .pen import write
+from .planes import Plane, blurred, fractal, ramp
+
+
+def overtext(damage: Damage, settings: Settings, rng: np.random.Generator) -> Plane:
+    """Write the overtext with its halo, and return its opacity."""
+    writing, window = settings.overtext, damage.leaf.window
+    inked = write(window, writing, rng)
+    # Read backwards, so that the mask's edge tells nothing of the grain beneath it.
+    grain = damage.leaf.grain.ravel()[::-1].take(inked.pixels)
+    cover = inked.cover(grain * np.float32(writing.roughness))
+    damage.core.ravel()[inked.pixels[cover >= 0.5]] = True
+
+    load = inked.load()
+    opacity = np.minimum(load + np.float32(0.02) * grain, 1)
+    if writing.flecks:
+        # Ink flakes off in patches, first where the pen was dry, and holds best along the edges of a stroke.
+        loose = inked.at(fractal(window, 2, 64, rng, -0.15)) + 0.5 * grain - 3 * (load - 1)
+        limit = 3.2 - 3 * writing.flecks
+        opacity *= 1 - 0.6 * ramp(loose, limit - 1, limit + 1) * ramp(inked.depth, -1, 1.5)
+    plane = blurred(inked.spread(cover * opacity), settings.camera.blur)
+    if writing.halo and writing.halo_strength:
+        halo = ramp(blurred(plane, writing.halo), 0.1, 0.35)
+        halo *= np.float32(writing.halo_strength)
+        damage.lay(halo, writing.halo_colour)
+    damage.lay(plane, writing.colour)
+    damage.mask |= damage.core
+    return plane
