@@ -13,10 +13,12 @@ from numpy.typing import NDArray
 
 from ..core.pixels import Mask
 from .coverage import Shape, hole_pixels, lowest
+from .distance import squared_distance
 from .noise import smooth_noise
 
 TOUCHING = 1.5
-CLOSEST_NET = 0.12  # The largest share of pixels that centre lines take. Beyond it the cracks open wider.
+IDLE_ROUNDS = 20  # In a narrow picture most cracks leave it before they reach the net.
+CLOSEST_NET = 0.18  # Coverage beyond this opens the cracks wider, and adds no more of them.
 
 
 def craquelure(shape: Shape, coverage: float, rng: np.random.Generator) -> Mask:
@@ -25,7 +27,7 @@ def craquelure(shape: Shape, coverage: float, rng: np.random.Generator) -> Mask:
     area = math.prod(shape)
     # A larger picture shows the same paint closer up, so more of its coverage goes into width.
     width = rng.uniform(1.1, 1.6) * max(1, math.sqrt(area) / 512) ** 0.5
-    length = max(1, int(min(total, 1.5 * CLOSEST_NET * area) / width))
+    length = max(1, int(min(total, CLOSEST_NET * area) / width))
     net, old = _grow_net(shape, length, rng)
     gap = np.minimum(_distance_to(net), 0.55 * _distance_to(old))
     gap *= np.exp(0.25 * smooth_noise(shape, 9 * width, rng) + 0.25 * smooth_noise(shape, 60 * width, rng))
@@ -33,7 +35,7 @@ def craquelure(shape: Shape, coverage: float, rng: np.random.Generator) -> Mask:
 
 
 def _distance_to(net: Mask) -> NDArray[np.float32]:
-    return np.asarray(cv2.distanceTransform((~net).view(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE), np.float32)
+    return np.sqrt(squared_distance(net))
 
 
 def _grow_net(shape: Shape, length: int, rng: np.random.Generator) -> tuple[Mask, Mask]:
@@ -46,15 +48,14 @@ def _grow_net(shape: Shape, length: int, rng: np.random.Generator) -> tuple[Mask
     # Cracks take their turns from one table, each from a place of its own.
     turns = rng.laplace(0, rng.uniform(0.04, 0.09), 1 << 14)
     jitters = rng.normal(0, 0.2, turns.size)
-    drawn = 1
-    while drawn < length:
+    drawn, idle = 1, 0
+    while drawn < length and idle < IDLE_ROUNDS:
         distance = _distance_to(net)
         starts = _weakest_points(net, distance * brittleness, rng)
         before = drawn
         for (row, column), phase in zip(starts.tolist(), rng.integers(turns.size, size=len(starts)), strict=True):
             drawn += _crack(net, distance, row, column, turns, jitters, phase, path, length - drawn)
-        if drawn == before:
-            break
+        idle = idle + 1 if drawn == before else 0
         if drawn <= length / 4:
             old = net.copy()
     return net, old

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 
 from ..core.errors import LacunarError
 from ..core.pixels import Mask
+from .distance import squared_distance
 
 FOOTPRINT = (1, 2)
 
@@ -56,11 +57,10 @@ def medial_axis(mask: Mask, rng: np.random.Generator | int | None = None) -> Mas
     Pixels are offered for removal once each: the shallowest first, then the most enclosed, and ties at random.
     """
     padded, codes, offsets = _describe(mask)
-    depth = cv2.distanceTransform(padded[1:-1, 1:-1].astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
     pixels = np.flatnonzero(padded)
     # Squared depths are whole numbers, which NumPy sorts in linear time when they are small.
-    depth = np.minimum(depth[padded[1:-1, 1:-1]], sum(mask.shape)).astype(np.float64)
-    rank = np.rint(depth**2).astype(np.int64) * 9 + (8 - np.bitwise_count(codes.ravel()[pixels]))
+    depth = squared_distance(~mask)[mask].astype(np.int64)
+    rank = depth * 9 + (8 - np.bitwise_count(codes.ravel()[pixels]))
     rank = rank.astype(np.min_scalar_type(rank.max(initial=0)))
     shuffled = np.empty_like(pixels)
     shuffled[np.random.default_rng(rng).permutation(pixels.size)] = np.arange(pixels.size)

@@ -68,11 +68,10 @@ def _starts(margin: int, lengths: Sequence[int]) -> list[int]:
 
 def thumbnail(picture: Image | Mask, cell: int | None = CELL) -> Image:
     """The picture as a sheet shows it, for callers who cannot hold all their pictures at full size."""
-    if picture.dtype == bool:
-        picture = picture.astype(np.uint8) * 255
-    rows, columns = picture.shape[:2]
+    pixels: Image = picture.astype(np.uint8) * 255 if picture.dtype == bool else picture
+    rows, columns = pixels.shape[:2]
     if cell is not None and max(rows, columns) > cell:
         scale = cell / max(rows, columns)
         size = (max(1, round(columns * scale)), max(1, round(rows * scale)))
-        picture = cv2.resize(picture, size, interpolation=cv2.INTER_AREA)
-    return as_rgb(from_float(to_float(picture), np.dtype(np.uint8)))
+        pixels = cv2.resize(pixels, size, interpolation=cv2.INTER_AREA)
+    return as_rgb(from_float(to_float(pixels), np.dtype(np.uint8)))

@@ -4,6 +4,7 @@ from scipy import ndimage
 
 from lacunar import masks
 from lacunar.core.errors import LacunarError
+from lacunar.core.parallel import limited_threads
 
 BASES = ["rw", "craquelure", "flaking", "scratches", "strokes", "boxes"]
 EIGHT = np.ones((3, 3))
@@ -55,6 +56,14 @@ def test_a_mask_depends_on_its_seed_and_not_on_the_other_kinds():
     for kind, mask in masks.suite((64, 80), 7, kinds=list(masks.KINDS)[::-1]).items():
         assert np.array_equal(mask, masks.make(kind, (64, 80), 7))
         assert not np.array_equal(mask, masks.make(kind, (64, 80), 8))
+
+
+def test_the_number_of_threads_changes_no_pixel():
+    suites = []
+    for threads in (1, 4):
+        with limited_threads(threads):
+            suites.append(masks.suite((600, 843), 0, kinds=list(masks.KINDS)))
+    assert [kind for kind in masks.KINDS if not np.array_equal(suites[0][kind], suites[1][kind])] == []
 
 
 @pytest.mark.parametrize("coverage", [0.01, 0.08, 0.2, 0.5])
