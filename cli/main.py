@@ -10,6 +10,8 @@ import typer
 from ..core.console import note
 from ..core.errors import LacunarError
 from . import weights
+from .demo import demo
+from .inpaint import inpaint
 from .masks import masks
 from .score import score
 from .synth_murals import murals
@@ -30,8 +32,10 @@ app.add_typer(synth, name="synth")
 app.add_typer(weights.app, name="weights")
 synth.command()(palimpsest)
 synth.command()(murals)
+app.command()(demo)
 app.command()(masks)
 app.command()(train)
+app.command()(inpaint)
 app.command()(score)
 
 

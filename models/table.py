@@ -5,9 +5,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..core.errors import LacunarError
+from ..core.pixels import Image, Mask
 from ..core.settings import lookup
 from .restorer import Restorer
 from .tiler import Tiling
+
+TRAINED_WEIGHTS = "weights.safetensors"
 
 
 @dataclass(frozen=True)
@@ -32,8 +35,19 @@ MODELS = {
     "telea": Model("classical:Telea"),
     "navier-stokes": Model("classical:NavierStokes"),
     "biharmonic": Model("classical:Biharmonic"),
+    "edgeconnect": Model("edge.restorer:EdgeGuided", network=True),
+    "colour-gan": Model("edge.restorer:EdgeGuided", network=True),
+    "mat": Model("mat.restorer:Mat", network=True),
+    "undertext": Model("compact.restorer:CompactRestorer", network=True),
+    "mural": Model("compact.restorer:CompactRestorer", network=True),
 }
 CLASSICAL = tuple(name for name, model in MODELS.items() if not model.network)
+
+
+def weights_path(weights: Path | str) -> Path:
+    """The output folder of `lacunar train` stands for its weights."""
+    trained = Path(weights) / TRAINED_WEIGHTS
+    return trained if trained.is_file() else Path(weights)
 
 
 def load(
@@ -47,4 +61,11 @@ def load(
     make = getattr(importlib.import_module(f".{module}", __package__), attribute)
     if not model.network:
         return make()
-    return make(Loading(name, None if weights is None else Path(weights), device, seed, tiling or Tiling()))
+    return make(Loading(name, None if weights is None else weights_path(weights), device, seed, tiling or Tiling()))
+
+
+def find_overtext(image: Image, weights: Path | str | None = None, *, device: str = "auto") -> Mask:
+    """The mask of a palimpsest's overtext and blots. On any other picture it marks the darkest lines."""
+    from .compact.finder import OvertextFinder
+
+    return OvertextFinder(None if weights is None else weights_path(weights), device)(image)

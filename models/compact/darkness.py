@@ -1,0 +1,65 @@
+"""A page in terms that light, palette and resolution do not change: darkness against its own ground and ink."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from ...core.pixels import Image, Mask, as_rgb, to_float
+
+Planes = NDArray[np.float32]
+GROUND_REACH = 52  # px; anything dark and wider is a stain or the backdrop, not a stroke
+_SURVEY_SIDE = 1600
+_FAINTEST_INK = 0.08
+
+
+def resized(pixels: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
+    if pixels.shape[:2] == shape[:2]:
+        return pixels
+    method = cv2.INTER_AREA if shape[0] < pixels.shape[0] else cv2.INTER_CUBIC
+    return cv2.resize(pixels, (shape[1], shape[0]), interpolation=method)
+
+
+def reduced(pixels: NDArray[Any], factor: float) -> NDArray[Any]:
+    return resized(pixels, tuple(max(1, round(side / factor)) for side in pixels.shape[:2]))
+
+
+def darkness(image: Image, reach: int = GROUND_REACH) -> Planes:
+    """H x W x 3: the share of the ground's light that each pixel lacks."""
+    pixels, step = as_rgb(to_float(image)), max(1, reach // 13)
+    ground = cv2.morphologyEx(reduced(pixels, step), cv2.MORPH_CLOSE, np.ones((13, 13), np.uint8))
+    ground = cv2.resize(cv2.blur(ground, (5, 5)), pixels.shape[1::-1])
+    # The floor keeps the noise of a black backdrop from passing for ink.
+    floor = max(0.3 * float(ground[::8, ::8].max()), 1e-4)
+    return np.divide(np.subtract(ground, pixels, out=pixels), np.maximum(ground, floor, out=ground), out=pixels)
+
+
+def blackness(dark: Planes) -> Planes:
+    """Overtext is dark in every band, while undertext fades in at least one."""
+    return np.minimum(np.minimum(dark[..., 0], dark[..., 1]), dark[..., 2])
+
+
+def ink_level(dark: Planes) -> float:
+    """The blackness of the page's boldest writing."""
+    step = 1 + max(dark.shape) // 1000
+    black = blackness(dark[::step, ::step])
+    top = float(np.quantile(black, 0.993))
+    return max(float(np.quantile(black[black >= min(top, top / 2)], 0.75)), _FAINTEST_INK)
+
+
+def stroke_width(strokes: Mask) -> float:
+    """The median width along the strokes' middle lines, which a few wide blots do not move."""
+    depth = cv2.distanceTransform(strokes.view(np.uint8), cv2.DIST_L2, 3)
+    middle = strokes & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)))
+    # Weighted by width, or a dust of one-pixel specks would outvote the letters.
+    widths = np.sort(2 * depth[middle].astype(np.float64))
+    return float(widths[np.searchsorted(np.cumsum(widths), widths.sum() / 2)]) if len(widths) else 0.0
+
+
+def pen_width(image: Image) -> float:
+    """The width of the boldest writing's strokes, in pixels."""
+    factor = max(1.0, max(image.shape) / _SURVEY_SIDE)
+    small = reduced(image, factor)
+    dark = darkness(small, max(GROUND_REACH, min(small.shape[:2]) // 10))
+    return factor * stroke_width(blackness(dark) > 0.6 * ink_level(dark))

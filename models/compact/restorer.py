@@ -1,0 +1,54 @@
+"""`undertext` and `mural`: a smooth fill of the whole image, corrected tile by tile."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import torch
+from numpy.typing import NDArray
+
+from ...core.devices import pick_device
+from ...core.pixels import Image, Mask
+from ..restorer import Restoration, Restorer
+from ..table import Loading
+from ..tiler import SizeNeeds, predict_in_bands, store_colours
+from ..weight_files import bundled_weights, load_tensors, read_weights
+from .corrector import Corrector, smooth_fill
+from .recipe import CompactSettings
+
+
+def load_network(network_class: Any, name: str, path: Path | None, device: torch.device) -> Any:
+    path = path or bundled_weights(name)
+    weights = read_weights(path, name)
+    shape = weights.shape(CompactSettings, "widths", "blocks")
+    with torch.random.fork_rng(devices=[]):  # building layers draws from the caller's global generator
+        network = network_class(shape.widths, shape.blocks)
+    load_tensors(network, weights.tensors, path)
+    return network.to(device, memory_format=torch.channels_last).eval()
+
+
+def size_needs(network: Any) -> SizeNeeds:
+    return SizeNeeds(multiple=network.unet.multiple, minimum=network.unet.multiple, tile=800, overlap=64)
+
+
+class CompactRestorer(Restorer):
+    estimates_uncertainty = True
+
+    def __init__(self, loading: Loading) -> None:
+        self.loading, self.device = loading, pick_device(loading.device)
+        self.network = load_network(Corrector, loading.name, loading.weights, self.device)
+
+    def fill(self, image: Image, mask: Mask) -> Restoration:
+        filled = smooth_fill(image, mask)
+        restored, uncertainty = np.zeros_like(filled), np.zeros(mask.shape, np.float32)
+        for rows, band in predict_in_bands(filled, mask, self._predict, size_needs(self.network), self.loading.tiling):
+            store_colours(restored, rows, band)
+            uncertainty[rows] = np.minimum(band[..., 3], 1) * mask[rows]
+        return Restoration(restored, uncertainty)
+
+    @torch.inference_mode()
+    def _predict(self, tiles: NDArray[np.float32], holes: Mask, seeds: Sequence[int]) -> NDArray[np.float32]:
+        filled, hole = (torch.from_numpy(array).to(self.device).float() for array in (tiles, holes))
+        restored, log_error = self.network(filled, hole)
+        return torch.cat([restored, log_error.exp()[..., None]], 3).cpu().numpy()
