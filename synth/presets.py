@@ -10,17 +10,17 @@ PRESETS = {
     "sgp": Settings(),
     "sinai": Settings(
         background=Background(
-            colour=(204, 216, 216), mottle_colour=(212, 201, 201), mottling=1.4, grain=1.5, ruling=1.5, stains=0.4
+            colour=(203, 218, 218), mottle_colour=(209, 207, 207), mottling=1.4, grain=1.5, ruling=1.5, stains=0.3
         ),
-        undertext=Undertext(colour=(168, 58, 59), fading=0.45, scraping=0.2, graininess=0.18, roughness=0.6),
-        overtext=Overtext(flecks=0.5, halo_colour=(188, 232, 232)),
+        undertext=Undertext(colour=(166, 60, 61), fading=0.4, scraping=0.2, graininess=0.26, roughness=0.85),
+        overtext=Overtext(colour=(20, 22, 22), pitch=87.0, flecks=0.42, halo_colour=(188, 232, 232)),
         noise=Noise(specks=70, offset=0.08),
     ),
     "natural": Settings(
         background=Background(
             colour=(203, 179, 145),
-            mottle_colour=(199, 170, 128),
-            stain_colour=(166, 133, 90),
+            mottle_colour=(199, 172, 134),
+            stain_colour=(166, 135, 96),
             edge_colour=(92, 68, 44),
             backdrop_colour=(30, 29, 30),
             folds=1.4,
@@ -28,9 +28,9 @@ PRESETS = {
             uneven_light=0.03,
             show_through=0.1,
         ),
-        undertext=Undertext(colour=(184, 151, 108), fading=0.45, scraping=0.18, bleed=0.5),
+        undertext=Undertext(colour=(180, 150, 114), fading=0.45, scraping=0.18, bleed=0.5),
         overtext=Overtext(
-            colour=(76, 67, 58), running_dry=0.3, halo=2.0, halo_strength=0.35, halo_colour=(170, 136, 90)
+            colour=(70, 60, 51), running_dry=0.3, halo=2.0, halo_strength=0.35, halo_colour=(170, 136, 90)
         ),
     ),
     "wild": Settings(variety="wild", undertext=Undertext(script=ANY_SCRIPT), overtext=Overtext(script=ANY_SCRIPT)),

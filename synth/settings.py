@@ -20,23 +20,24 @@ class Writing(_Checked):
     script: str = "albanian"
     text: str = ""
     alphabet: str = ""
-    colour: tuple[int, int, int] = ranged((210, 76, 78), 0, 255)
+    colour: tuple[int, int, int] = ranged((216, 72, 74), 0, 255)
 
     height: float = ranged(50.0, 6, 400)
-    pitch: float = ranged(81.0, 8, 1000)
+    pitch: float = ranged(83.0, 8, 1000)
     columns: int = ranged(2, 1, 8)
     margin: float = ranged(0.08, 0, 0.4)
     angle: float = ranged(0.0, -360, 360)
-    letter_space: float = ranged(0.3, -0.3, 3)
+    letter_space: float = ranged(0.27, -0.3, 3)
     word_space: float = ranged(0.0, 0, 5)
 
     stroke: float = ranged(9.5, 1, 60)
     hairline: float = ranged(0.36, 0.05, 1)
     nib_angle: float = ranged(25.0, -90, 90)
     outline: float = ranged(0.3, 0, 1)
-    stretch: float = ranged(1.12, 0.4, 2.5)
+    stretch: float = ranged(1.18, 0.4, 2.5)
     slant: float = ranged(3.0, -55, 55)
     unsteadiness: float = ranged(0.75, 0, 4)
+    tremor: float = ranged(1.0, 0, 4)
     pressure: float = ranged(0.12, 0, 0.6)
     taper: float = ranged(0.0, 0, 1)
     running_dry: float = ranged(0.2, 0, 0.9)
@@ -47,7 +48,7 @@ class Writing(_Checked):
 class Undertext(Writing):
     """The erased text."""
 
-    roughness: float = ranged(0.7, 0, 2)
+    roughness: float = ranged(0.6, 0, 2)
     fading: float = ranged(0.3, 0, 1)
     scraping: float = ranged(0.12, 0, 0.9)
     graininess: float = ranged(0.2, 0, 0.6)
@@ -60,14 +61,15 @@ class Overtext(Writing):
 
     script: str = "nuskhuri"
     colour: tuple[int, int, int] = ranged((24, 26, 26), 0, 255)
-    height: float = ranged(56.0, 6, 400)
-    pitch: float = ranged(82.0, 8, 1000)
+    height: float = ranged(60.0, 6, 400)
+    pitch: float = ranged(91.0, 8, 1000)
     columns: int = ranged(1, 1, 8)
     margin: float = ranged(0.07, 0, 0.4)
     angle: float = ranged(90.0, -360, 360)
-    letter_space: float = ranged(0.03, -0.3, 3)
-    word_space: float = ranged(0.35, 0, 5)
-    stroke: float = ranged(11.0, 1, 60)
+    letter_space: float = ranged(0.02, -0.3, 3)
+    word_space: float = ranged(0.3, 0, 5)
+    stroke: float = ranged(11.2, 1, 60)
+    hairline: float = ranged(0.27, 0.05, 1)
     stretch: float = ranged(1.0, 0.4, 2.5)
     nib_angle: float = ranged(35.0, -90, 90)
     unsteadiness: float = ranged(1.2, 0, 4)
@@ -84,8 +86,8 @@ class Background(_Checked):
     """The leaf. All of this is in both the image and the truth."""
 
     tiles: str = ""
-    colour: tuple[int, int, int] = ranged((208, 212, 212), 1, 255)
-    mottle_colour: tuple[int, int, int] = ranged((214, 200, 200), 0, 255)
+    colour: tuple[int, int, int] = ranged((209, 216, 216), 1, 255)
+    mottle_colour: tuple[int, int, int] = ranged((214, 205, 205), 0, 255)
     stain_colour: tuple[int, int, int] = ranged((178, 150, 150), 0, 255)
     edge_colour: tuple[int, int, int] = ranged((84, 70, 70), 0, 255)
     backdrop_colour: tuple[int, int, int] = ranged((14, 16, 16), 0, 255)

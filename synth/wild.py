@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from .presets import ANY_SCRIPT, PRESETS
+from .scripts.cursive import X_HEIGHT
 from .scripts.table import FONTS, PEN_HANDS
 from .settings import Colour, Settings, Writing
 
@@ -46,7 +47,7 @@ def wild_parts(settings: Settings, rng: np.random.Generator) -> dict[str, Values
     under = _hand(settings.undertext, PRESETS["wild"].undertext, stroke, 0.5, dice)
     over_stroke = min(max(stroke * dice.scale(0.8, 2.2), 3), 18) if dice.chance(0.55) else dice.scale(3.5, 16)
     over = _hand(settings.overtext, PRESETS["wild"].overtext, over_stroke, 0.35, dice)
-    over["pitch"] = min(1000, over["pitch"] * dice.scale(1, 1.6))
+    over["pitch"] = min(1000, over["pitch"] * dice.scale(0.9, 1.45))
     under["angle"] = dice.pick((0, 0, 0, 0, 0, 90, -90, 180)) + dice.between(-4, 4)
     crossing = dice.pick((90, 90, -90, -90, 0, 0, 180, dice.between(-90, 90)))
     over["angle"] = (under["angle"] + crossing + dice.between(-3, 3)) % 360
@@ -108,6 +109,8 @@ def _hand(given: Writing, preset: Writing, stroke: float, cursive_share: float, 
     if given.stroke != preset.stroke:
         stroke = given.stroke
     height = min(max(stroke * (dice.scale(3.2, 10) if free else dice.scale(4.5, 9)), 15), 80 if free else 100)
+    if script == "cursive":
+        height /= X_HEIGHT
     if given.height != preset.height:
         height, stroke = given.height, min(max(stroke * given.height / height, 1), 60)
     hand = {
@@ -117,19 +120,20 @@ def _hand(given: Writing, preset: Writing, stroke: float, cursive_share: float, 
         "columns": dice.pick((1, 1, 1, 2)),
         "margin": dice.between(0.03, 0.08),
         "nib_angle": dice.between(-10, 60),
+        "tremor": dice.scale(0.2, 2),
         "outline": dice.between(0, 0.8),
         "running_dry": dice.between(0.05, 0.5),
         "roughness": min(dice.scale(0.08, 0.7), 0.12 * stroke),
-        "pitch": min(1000, height * (dice.between(2.2, 3.8) if free else dice.between(1.35, 2.5))),
+        "pitch": min(1000, height * (dice.between(1.6, 2.9) if free else dice.between(1.35, 2.5))),
     }
     if free:
         return hand | {
             "letter_space": dice.between(-0.1, 0.4),
-            "word_space": dice.between(0.4, 1.3),
+            "word_space": dice.between(0.35, 1),
             "hairline": dice.between(0.25, 1),
             "stretch": dice.scale(0.75, 1.7),
             "slant": dice.between(15, 48) if dice.chance(0.7) else dice.between(-15, 15),
-            "unsteadiness": dice.between(1.2, 3.2),
+            "unsteadiness": dice.between(1, 2.8),
             "pressure": dice.between(0.08, 0.32),
             "taper": dice.between(0.2, 1),
         }

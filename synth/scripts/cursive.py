@@ -38,6 +38,7 @@ LETTERS = {
     "z": "0,3 2,8 5,10 7,7 4,1 4,1 7,-1 6,-9 3,-12 2,-8 6,-2 11,3",
 }
 JOIN_HEIGHT = 0.3
+X_HEIGHT = 0.7
 HALF_WIDTH = 0.06
 
 
@@ -85,8 +86,8 @@ def _variant(char: str, rng: np.random.Generator) -> Glyph:
         moved = np.column_stack([x * width, (JOIN_HEIGHT - inside) * body - (y - inside) * extenders])
         _, same = np.unique(path, axis=0, return_inverse=True)
         moved[1:-1] += rng.normal(0, 0.05, moved.shape)[same][1:-1]
-        strokes.append(_spline(moved))
-    return Glyph(char, "", strokes, paths[0][-1, 0] * width)
+        strokes.append(_spline(moved * X_HEIGHT))
+    return Glyph(char, "", strokes, paths[0][-1, 0] * width * X_HEIGHT)
 
 
 def _flourish(char: str, rng: np.random.Generator) -> Glyph:

@@ -45,10 +45,7 @@ class Font:
         script = _commonest_script(self.alphabet)
         self.right_to_left = scripts.script_horizontal_direction(script, "LTR") == "RTL"
         self.joined = script in JOINING_SCRIPTS
-        extents = [self._shaper.get_glyph_extents(self._shaper.get_nominal_glyph(ord(c))) for c in self.alphabet]
-        self._height = float(np.median([-extent.height for extent in extents if extent.height] or [np.nan]))
-        if np.isnan(self._height):
-            raise LacunarError(f"{path} draws nothing for its letters. Give a font with outlines.")
+        self._height = self._letter_height()
         self._face.set_char_size(round(64 * TRACED_HEIGHT * self._face.units_per_EM / self._height))
         self._strokes: dict[Cluster, list[Stroke]] = {}
         self._glyphs: dict[tuple[str, Cluster, int], Glyph] = {}
@@ -95,8 +92,16 @@ class Font:
             return []
         ink = np.array(bitmap.buffer, np.uint8).reshape(bitmap.rows, bitmap.pitch) > 100
         corner = np.array([slot.bitmap_left, -slot.bitmap_top, 0]) / TRACED_HEIGHT + np.array([x, -y, 0]) / self._height
-        strokes = [stroke / TRACED_HEIGHT + corner for stroke in trace(ink, spur=1.6)]
+        strokes = [_dotted(stroke) / TRACED_HEIGHT + corner for stroke in trace(ink, spur=1.6)]
         return [_lengthened(stroke) for stroke in strokes] if self.joined else strokes
+
+    def _letter_height(self) -> float:
+        """The median height in font units, or more for a squat script, which would otherwise come out huge."""
+        extents = [self._shaper.get_glyph_extents(self._shaper.get_nominal_glyph(ord(c)) or 0) for c in self.alphabet]
+        sizes = [(-extent.height, 0.85 * extent.width) for extent in extents if extent and extent.height]
+        if not sizes or not self._face.is_scalable:
+            raise LacunarError(f"{self._path} has no outlines for its letters. Give a TrueType or OpenType font.")
+        return float(np.median(sizes, axis=0).max())
 
     def _main_alphabet(self) -> str:
         """The plain letters of the script that the font covers best."""
@@ -114,6 +119,14 @@ class Font:
 
 def _commonest_script(letters: Sequence[str]) -> str:
     return Counter(scripts.script(char) for char in letters).most_common(1)[0][0]
+
+
+def _dotted(stroke: Stroke) -> Stroke:
+    """A dot's centre line is a point, and a nib must move to make a dot."""
+    middle = stroke.mean(axis=0)
+    if len(stroke) > middle[2]:
+        return stroke
+    return middle + middle[2] * np.array([[-0.3, -0.4, 0], [0.3, 0.4, 0]])
 
 
 def _lengthened(stroke: Stroke) -> Stroke:

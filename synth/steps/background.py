@@ -11,7 +11,7 @@ from .colouring import dye, paint, shade
 from .layout import Block
 from .pen import write
 from .planes import Plane, blurred, doubled, drawn, fractal, ramp, streaks
-from .tiles import any_skin, stitched
+from .tiles import skins_for_a_leaf, stitched
 from .window import Window, random_offsets
 
 EDGE_REACH = 130
@@ -29,24 +29,26 @@ class Leaf:
 def background(window: Window, settings: Settings, rng: np.random.Generator) -> Leaf:
     """Parchment, or the user's tiles, with its ruling, stains, folds, edges and the writing on its other side."""
     look, half = settings.background, window.halved()
-    skin = any_skin(Path(look.tiles), rng) if look.tiles else None
-    row = np.full((1, half.shape[1], 3), skin.colour if skin else look.colour, np.float32)
+    skins = skins_for_a_leaf(Path(look.tiles), rng) if look.tiles else []
+    row = np.full((1, half.shape[1], 3), skins[0].colour if skins else look.colour, np.float32)
     picture = np.repeat(row, half.shape[0], axis=0)
     clouds = fractal(half, 4, 256, rng, 0.25)
     patches = fractal(half, 4, 512, rng, 0.75)
     light = fractal(half, 512, 1024, rng) * np.float32(look.uneven_light)
 
-    if not skin:
+    if not skins:
         dye(picture, look.mottling * 0.55 * fractal(half, 4, 256, rng, 0.3), look.mottle_colour, look.colour)
         scrapes = streaks(half, 3, 70, settings.undertext.angle + rng.normal(0, 25), rng) * ramp(patches, 0.8, -1.5)
         light += look.mottling * (0.022 * clouds + 0.012 * scrapes)
+    else:
+        light += look.mottling * 0.015 * fractal(half, 64, 256, rng)
     if look.stains:
         dye(picture, _stains(patches, clouds, look.stains), look.stain_colour, look.colour)
     if look.ruling:
         grooves = _ruling(half, settings.undertext, rng) * ramp(clouds, 1.3, -1.3)
         dye(picture, look.ruling * grooves, look.stain_colour, look.colour)
     if look.folds:
-        light += look.folds * _folds(half, clouds, rng)
+        light += look.folds * _folds(half, clouds, patches, rng)
     if look.show_through:
         behind = getattr(settings, look.show_through_of)
         seen = _other_side(half, behind, look.show_through_blur, rng) * ramp(clouds, -3, 1.5)
@@ -56,12 +58,14 @@ def background(window: Window, settings: Settings, rng: np.random.Generator) -> 
         _edges(picture, half, look, clouds, patches)
 
     picture = doubled(picture, window)
-    grain = fractal(window, 1, 4, rng, 0.1)
-    if skin:
-        picture *= stitched(window, skin, rng)
+    grain = fractal(window, 1, 4, rng, -0.35)
+    if skins:
+        picture *= stitched(window, skins, rng)
     else:
-        relief = grain * np.float32(0.022 * look.grain)
+        relief = grain * np.float32(0.025 * look.grain)
         _follicles(relief, window, patches, look.follicles, rng)
+        if look.grain:
+            relief += _fibres(window, look.grain, rng)
         shade(picture, blurred(relief, settings.camera.blur))
     return Leaf(window, picture, grain)
 
@@ -69,8 +73,8 @@ def background(window: Window, settings: Settings, rng: np.random.Generator) -> 
 def _stains(patches: Plane, clouds: Plane, amount: float) -> Plane:
     """Damp leaves a wash, and a darker tide line where it stopped."""
     wet = patches + 0.1 * clouds - np.float32(2.1 - 2 * amount)
-    inside = np.maximum(wet, 0)
-    return ramp(wet, -0.12, 0.04) * (0.3 + 0.35 * np.exp(-7 * inside) + 0.25 * np.minimum(inside, 1.5) + 0.07 * clouds)
+    inside, tide = np.maximum(wet, 0), ramp(clouds, -1.2, 1.8)
+    return ramp(wet, -0.1, 0.04) * tide * (0.3 + 0.6 * np.exp(-9 * inside)) + ramp(wet + 0.2 * clouds, -0.7, 2) * 0.6
 
 
 def _ruling(half: Window, writing: Writing, rng: np.random.Generator) -> Plane:
@@ -85,14 +89,15 @@ def _ruling(half: Window, writing: Writing, rng: np.random.Generator) -> Plane:
     return 0.3 * grooves + 1.3 * blurred(grooves, 3)
 
 
-def _folds(half: Window, clouds: Plane, rng: np.random.Generator) -> Plane:
-    """Creases and cockles, as the change of brightness under a light from one side."""
+def _folds(half: Window, clouds: Plane, patches: Plane, rng: np.random.Generator) -> Plane:
+    """Creases, crinkles and cockles, as the change of brightness under a light from one side."""
     creases = []
     for start in half.scatter(1.3, 500, rng):
         heading = rng.uniform(0, 2 * np.pi) + np.cumsum(rng.normal(0, 0.06, rng.integers(10, 60)))
         creases.append(start + 14 * np.cumsum(np.exp(1j * (heading + rng.normal(0, 0.12, len(heading))))))
     ridges = blurred(drawn(half, creases, filled=False), 1.8) * ramp(clouds, -2, 1)
-    surface = ridges + 0.5 * fractal(half, 32, 128, rng, 1.2)
+    crinkles = np.abs(fractal(half, 8, 32, rng, 0.9)) * ramp(patches, 0.9, -1.8)
+    surface = 1.6 * ridges - 0.22 * crinkles + fractal(half, 32, 128, rng, 1.3)
     slope = cv2.filter2D(surface, -1, np.float32([[0, -0.4, 0], [-0.3, 0, 0.3], [0, 0.4, 0]]), None, (1, 1), 0, 1)
     return np.asarray(0.8 * slope - 0.15 * ridges, np.float32)
 
@@ -115,10 +120,19 @@ def _edges(picture: Plane, half: Window, look: Background, clouds: Plane, patche
         return
     # A soft minimum wears the corners round.
     inside = -0.2 * np.log(np.exp(-5 * across.clip(max=4)) + np.exp(-5 * down.clip(max=4))[:, None])
-    inside += 0.075 * patches + 0.012 * clouds - 0.2
-    grime = ramp(inside * (1 + 0.2 * clouds.clip(-2, 2) - 0.15 * patches.clip(-2, 2)), 0.8, 0)
+    nicks = np.square(ramp(clouds, 0.6, 3.6))
+    inside += 0.1 * patches - 0.022 * clouds - 0.45 * nicks - 0.2
+    grime = ramp(inside * np.exp(0.4 * clouds[::-1] - 0.4 * patches[::-1, ::-1]) + 0.06 * clouds, 0.8, -0.1)
     dye(picture, 0.45 * grime * grime + 0.5 * np.square(np.square(grime * grime)), look.edge_colour, look.colour)
     paint(picture, ramp(inside, 1.5 / reach, -1.5 / reach), look.backdrop_colour)
+
+
+def _fibres(window: Window, amount: float, rng: np.random.Generator) -> Plane:
+    """Pale scratches and loose fibres."""
+    starts = window.scatter(60, 40, rng)
+    bends = rng.normal(0, 0.2, (len(starts), 8)).cumsum(axis=1) + rng.uniform(0, 2 * np.pi, (len(starts), 1))
+    steps = rng.gamma(2, 2, (len(starts), 1)) * np.exp(1j * bends)
+    return drawn(window, starts[:, None] + steps.cumsum(axis=1), filled=False) * np.float32(0.04 * amount)
 
 
 def _follicles(relief: Plane, window: Window, patches: Plane, amount: float, rng: np.random.Generator) -> None:

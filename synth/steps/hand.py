@@ -10,8 +10,10 @@ from ..settings import Writing
 from .layout import Block, SetText
 from .window import Points, random_offsets, turn
 
-# Wavelength and amplitude, in letter heights: tremor, misshapen letters, and drift of size, slant and baseline.
-WAVES = np.array([(0.7, 0.004), (1.1, 0.007), (1.7, 0.012), (2.6, 0.014), (5, 0.015), (11, 0.02), (30, 0.035)] * 2)
+# Wavelength and amplitude, in letter heights. The long waves misshape letters and let size, slant and baseline drift.
+TREMOR = np.array([(0.7, 0.003), (1.1, 0.006), (1.7, 0.01)] * 2)
+DRIFT = np.array([(2.6, 0.014), (5, 0.015), (11, 0.02), (30, 0.035)] * 2)
+SWELL = np.array([(1.3, 0.5), (2.1, 0.5), (3.7, 0.5), (9, 0.5)])
 LETTERS_PER_DIP = (9, 22)
 
 
@@ -38,9 +40,9 @@ def pen_path(text: SetText, block: Block, lexicon: Lexicon, writing: Writing, rn
     if not lexicon.script.joined:
         shapes += (0.01 * writing.unsteadiness * random_offsets(len(strokes), rng))[stroke]
     points = text.origins[letter] / writing.height + shapes
-    points += writing.unsteadiness * _waves(points, WAVES[:, 0], WAVES[:, 1], rng)
+    points += _waves(points, np.vstack([TREMOR * (1, writing.tremor), DRIFT * (1, writing.unsteadiness)]), rng)
 
-    swell = _waves(points, np.array([1.3, 2.1, 3.7, 9]), np.full(4, 0.5), rng)
+    swell = _waves(points, SWELL, rng)
     press = swell.real + 0.7 * rng.standard_normal(len(strokes))[stroke]
     start, end = np.exp(-lexicon.from_start[source] / 0.12), np.exp(-lexicon.from_end[source] / 0.15)
     dips = (text.counts / rng.uniform(*LETTERS_PER_DIP) + rng.random()) % 1
@@ -83,10 +85,9 @@ def _letter_shapes(
     return x - y * (np.tan(np.radians(writing.slant)) + 0.04 * lean)[letter] + 1j * y
 
 
-def _waves(
-    points: Points, lengths: NDArray[np.float64], amplitudes: NDArray[np.float64], rng: np.random.Generator
-) -> Points:
+def _waves(points: Points, spectrum: NDArray[np.float64], rng: np.random.Generator) -> Points:
     """A smooth random field of offsets. Being continuous, it keeps joined letters joined."""
+    lengths, amplitudes = spectrum.T
     heading, phase, push = rng.uniform(0, 2 * np.pi, (3, len(lengths)))
     frequency = 2 * np.pi / (lengths * rng.uniform(0.8, 1.25, len(lengths)))
     offsets = np.zeros(len(points), np.complex64)

@@ -11,7 +11,7 @@ from .window import Points, Window, turn, within
 
 GUTTER = 2.2
 """Between columns, in letter heights."""
-SHORT_LINES = 0.04
+SHORT_LINES = 0.03
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,9 @@ def set_text(window: Window, block: Block, lexicon: Lexicon, writing: Writing, r
         first = bounds[-1]
         fitting = int(ends.searchsorted(starts[min(first, len(starts) - 1)] + length + 0.3 * writing.height))
         whole_words = int(breaks[breaks.searchsorted(fitting, "right") - 1])
-        bounds.append(min(len(glyphs), whole_words if whole_words > first else max(fitting, first + 1)))
+        # Scribes divide a word rather than leave a gap, unless its letters are joined.
+        divide = whole_words <= first or (not script.joined and fitting - whole_words > 2)
+        bounds.append(min(len(glyphs), max(fitting, first + 1) if divide else whole_words))
     line = np.repeat(np.arange(len(rows)), np.diff(bounds))
     line_starts = starts[np.array(bounds)[line]]
     count = len(line)

@@ -18,7 +18,9 @@ def overtext(damage: Damage, settings: Settings, rng: np.random.Generator) -> Pl
     damage.core.ravel()[inked.pixels[cover >= 0.5]] = True
 
     load = inked.load()
-    opacity = np.minimum(load + np.float32(0.02) * grain, 1)
+    # Drying ink draws to the edge of the stroke, and thin ink shows the skin's grain.
+    thinness = (1.1 - load).clip(0.03, 0.5)
+    opacity = np.minimum(load + thinness * (0.3 * grain + 0.9 * ramp(inked.depth, 2.5, 0.5) - 0.4), 1).clip(0)
     if writing.flecks:
         # Ink flakes off in patches, first where the pen was dry, and holds best along the edges of a stroke.
         loose = inked.at(fractal(window, 2, 64, rng, -0.15)) + 0.5 * grain - 3 * (load - 1)

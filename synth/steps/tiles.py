@@ -1,54 +1,52 @@
-"""Parchment from the user's own pictures: find the blank parts, and stitch them without a seam."""
+"""Parchment from the user's own pictures, stitched without a seam."""
 
-from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
 import cv2
 import numpy as np
-from numpy.typing import NDArray
 
+from ...core.console import progress
 from ...core.errors import LacunarError, raise_if_any
+from ...core.files import atomic, cache_folder, files_hash
 from ...core.images import check_files, find_images
+from . import blank_parts
+from .blank_parts import Skin, find_skin
 from .planes import Plane
 from .window import Window
 
-TILE_SIDES = (128, 96, 64, 48, 32)
-ENOUGH_TILES = 24
-MOST_TILES = 300
-FAINTEST_INK = 0.035
-"""A mark this much darker than its surroundings is writing, unless the skin's own grain is as strong."""
-
-
-@dataclass(frozen=True)
-class Skin:
-    """The blank parts of one picture: their usual colour, and square tiles of relative departures from it."""
-
-    colour: tuple[int, int, int]
-    tiles: NDArray[np.float16]
+ENOUGH_VALUES = 3 * 250_000
 
 
 def check_tiles(path: Path) -> None:
     """Stop unless every picture has some blank part."""
-    check_files(_pictures(path))
+    pictures = _pictures(path)
+    check_files(pictures)
     problems = []
-    for picture in _pictures(path):
-        try:
-            skin_of(picture)
-        except LacunarError as error:
-            problems.append(str(error))
+    with progress(len(pictures), "Backgrounds") as advance:
+        for picture in pictures:
+            try:
+                _skin(picture)
+            except LacunarError as error:
+                problems.append(str(error))
+            advance()
     raise_if_any(problems)
 
 
-def any_skin(path: Path, rng: np.random.Generator) -> Skin:
-    """A leaf is one skin, so it takes all its tiles from one of the pictures."""
-    pictures = _pictures(path)
-    return skin_of(pictures[rng.integers(len(pictures))])
+def skins_for_a_leaf(path: Path, rng: np.random.Generator) -> list[Skin]:
+    """A leaf is one skin, so it draws on one picture, or on as few as keep repeats out of sight."""
+    pictures, skins = _pictures(path), []
+    for index in rng.permutation(len(pictures)):
+        skins.append(_skin(pictures[index]))
+        if sum(skin.tiles.size for skin in skins) >= ENOUGH_VALUES:
+            break
+    return skins
 
 
-def stitched(window: Window, skin: Skin, rng: np.random.Generator) -> Plane:
-    """Factors near 1 for each pixel and channel, from tiles taken at random, mirrored and inverted at random."""
-    side = skin.tiles.shape[1]
+def stitched(window: Window, skins: list[Skin], rng: np.random.Generator) -> Plane:
+    """Factors near 1 for each pixel and channel, from tiles taken and mirrored at random."""
+    tiles = [tile for skin in skins for tile in skin.tiles]
+    side = min(skin.tiles.shape[1] for skin in skins)
     overlap = side // 4
     stride = side - overlap
     # Squared weights that sum to 1 keep the texture as strong in the overlaps as between them.
@@ -58,9 +56,9 @@ def stitched(window: Window, skin: Skin, rng: np.random.Generator) -> Plane:
     rows, columns = (length // stride + 3 for length in window.shape)
     canvas = np.ones((rows * stride + overlap, columns * stride + overlap, 3), np.float32)
     for row, column in np.ndindex(rows, columns):
-        number, mirror = divmod(int(rng.random() * 4 * len(skin.tiles)), 4)
-        tile = skin.tiles[number].astype(np.float32)
-        tile = cv2.flip(tile, mirror - 1) if mirror < 3 else tile
+        number, mirror = divmod(int(rng.random() * 4 * len(tiles)), 4)
+        tile = tiles[number].astype(np.float32)
+        tile = (cv2.flip(tile, mirror - 1) if mirror < 3 else tile)[:side, :side]
         canvas[row * stride : row * stride + side, column * stride : column * stride + side] += tile * weights
     top, left = overlap + rng.integers(stride, size=2)
     return canvas[top : top + window.shape[0], left : left + window.shape[1]]
@@ -74,6 +72,18 @@ def _pictures(path: Path) -> list[Path]:
     return pictures
 
 
-@lru_cache(maxsize=8)
-def skin_of(path: Path) -> Skin:
-    raise NotImplementedError
+@lru_cache(maxsize=4096)
+def _stored(path: Path) -> Path:
+    """The search takes a second a page, so its result is kept for other workers and later runs."""
+    stored = cache_folder() / "backgrounds" / f"{files_hash([path, Path(blank_parts.__file__)])}.npz"
+    if not stored.exists():
+        skin = find_skin(path)
+        with atomic(stored) as partial:
+            np.savez(partial, colour=skin.colour, tiles=skin.tiles)
+    return stored
+
+
+@lru_cache(maxsize=4)
+def _skin(path: Path) -> Skin:
+    with np.load(_stored(path)) as arrays:
+        return Skin(arrays["colour"], arrays["tiles"])
