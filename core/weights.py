@@ -6,7 +6,6 @@ import pickle
 import tempfile
 from dataclasses import dataclass
 from functools import cache
-from http.client import HTTPException
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -130,9 +129,9 @@ def _download(name: str, entry: WeightFile, path: Path) -> None:
         with tempfile.TemporaryDirectory(prefix=".download-", dir=path.parent) as folder:
             arrived = _transfer(entry.url, Path(folder))
             if not _is_genuine(entry, arrived, 0):
-                raise LacunarError(f"The {name} weights arrived with the wrong checksum. {advice}")
+                raise ValueError("the file arrived with the wrong checksum")
             arrived.replace(path)
-    except (OSError, HTTPException) as error:
+    except Exception as error:  # the HTTP clients' errors share no other base
         raise LacunarError(f"The {name} weights could not be downloaded ({error}). {advice}") from None
 
 

@@ -3,6 +3,7 @@
 They work on flat float32 planes of one tile, so that each compiles once, whatever the image's type and size.
 """
 
+import cv2
 import numpy as np
 from numba import njit
 
@@ -44,13 +45,13 @@ def mix_channels(pixels: np.ndarray, scale: np.float32, weights: np.ndarray, pla
 
 
 @_reduction
-def add_up(values: np.ndarray, hole: np.ndarray, top: int, left: int, width: int) -> tuple[float, float, int]:
-    """The sum of the first `width` columns, their sum inside the hole, and its size there."""
+def add_up(values: np.ndarray, hole: np.ndarray, top: int, left: int) -> tuple[float, float, int]:
+    """A tile's sum, its sum inside the hole, and the hole's size there. A hole of one row serves every row."""
     total = inside = 0.0
     count = 0
     for y in range(values.shape[0]):
         row, hidden = values[y], hole[min(top + y, hole.shape[0] - 1)][left:]
-        for x in range(width):
+        for x in range(row.size):
             value = np.float64(row[x])
             total += value
             inside += value * (hidden[x] != 0)
@@ -60,30 +61,32 @@ def add_up(values: np.ndarray, hole: np.ndarray, top: int, left: int, width: int
 
 @kernel
 def _filter_along(source: np.ndarray, step: int, taps: np.ndarray, out: np.ndarray, centre: int, add: bool) -> None:
-    """Symmetric filter with `step` between taps; out[0] is centred on source[centre]."""
-    for start in range(0, out.size, _BLOCK):
-        for first in range(0, taps.size, _TAPS_PER_PASS):
-            k0, k1, k2 = taps[first], taps[first + 1], taps[first + 2]
-            k3, k4, k5 = taps[first + 3], taps[first + 4], taps[first + 5]
-            # Padding taps are zero, and may read anything in bounds. Unsigned indices let the loop vectorise.
-            d0 = np.uint64(first * step)
-            d1 = np.uint64(min((first + 1) * step, centre))
-            d2 = np.uint64(min((first + 2) * step, centre))
-            d3 = np.uint64(min((first + 3) * step, centre))
-            d4 = np.uint64(min((first + 4) * step, centre))
-            d5 = np.uint64(min((first + 5) * step, centre))
-            kept = F(add or first > 0)
-            for i in range(np.uint64(start), np.uint64(min(start + _BLOCK, out.size))):
-                at = i + np.uint64(centre)
-                out[i] = (
-                    kept * out[i]
-                    + k5 * (source[at - d5] + source[at + d5])
-                    + k4 * (source[at - d4] + source[at + d4])
-                    + k3 * (source[at - d3] + source[at + d3])
-                    + k2 * (source[at - d2] + source[at + d2])
-                    + k1 * (source[at - d1] + source[at + d1])
-                    + k0 * (source[at - d0] + source[at + d0])
-                )
+    """Symmetric filter down columns whose rows are `step` apart; out[0] is centred on source[centre]."""
+    # One flat loop over blocks and groups of taps: nested, LLVM peels the first group and vectorises only that.
+    groups = taps.size // _TAPS_PER_PASS
+    for turn in range(-(-out.size // _BLOCK) * groups):
+        start, first = turn // groups * _BLOCK, turn % groups * _TAPS_PER_PASS
+        k0, k1, k2 = taps[first], taps[first + 1], taps[first + 2]
+        k3, k4, k5 = taps[first + 3], taps[first + 4], taps[first + 5]
+        # Padding taps are zero, and may read anything in bounds. Unsigned indices let the loop vectorise.
+        d0 = np.uint64(first * step)
+        d1 = np.uint64(min((first + 1) * step, centre))
+        d2 = np.uint64(min((first + 2) * step, centre))
+        d3 = np.uint64(min((first + 3) * step, centre))
+        d4 = np.uint64(min((first + 4) * step, centre))
+        d5 = np.uint64(min((first + 5) * step, centre))
+        kept = F(add or first > 0)
+        for i in range(np.uint64(start), np.uint64(min(start + _BLOCK, out.size))):
+            at = i + np.uint64(centre)
+            out[i] = (
+                kept * out[i]
+                + k5 * (source[at - d5] + source[at + d5])
+                + k4 * (source[at - d4] + source[at + d4])
+                + k3 * (source[at - d3] + source[at + d3])
+                + k2 * (source[at - d2] + source[at + d2])
+                + k1 * (source[at - d1] + source[at + d1])
+                + k0 * (source[at - d0] + source[at + d0])
+            )
 
 
 class SeparableFilter:
@@ -95,9 +98,14 @@ class SeparableFilter:
         self._down, self._across = paired.astype(F), (weight * paired).astype(F)
 
     def apply(
-        self, plane: np.ndarray, pitch: int, halo: int, out: np.ndarray, scratch: Scratch, *, add: bool = False
+        self, plane: np.ndarray, shape: tuple[int, ...], halo: int, out: np.ndarray, scratch: Scratch, add: bool = False
     ) -> None:
-        """Filter a tile with rows `pitch` long and a `halo` all round. Each output row ends in 2 * halo of junk."""
-        columns = scratch.planes("columns", 1, out.size)[0, : out.size]
-        _filter_along(plane, pitch, self._down, columns, halo * pitch, False)
-        _filter_along(columns, 1, self._across, out[: out.size - 2 * halo], halo, add)
+        """Filter a tile of `shape` into `out`, without its `halo` and transposed.
+
+        Turning it between the two passes lets both go down columns, whose aligned loads are twice as fast.
+        """
+        rows, columns = shape[0] - 2 * halo, shape[1]
+        halfway, turned = scratch.planes("filter", 2, rows * columns)[:, : rows * columns]
+        _filter_along(plane, columns, self._down, halfway, halo * columns, False)
+        cv2.transpose(halfway.reshape(rows, columns), turned.reshape(columns, rows))
+        _filter_along(turned, rows, self._across, out[: rows * (columns - 2 * halo)], halo * rows, add)

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Self
 
+import cv2
 import numpy as np
 
 from ..core.errors import LacunarError
@@ -62,9 +63,10 @@ class Scielab(PixelMetric):
     @classmethod
     def parse(cls, name: str, words: Sequence[str]) -> Self:
         try:
-            return cls(name, float(":".join(words))) if words else cls(name)
+            rate = float(":".join(words)) if words else cls.samples_per_degree
         except ValueError:
             raise LacunarError(f"'{name}' should give the samples per degree as a number: scielab:40.") from None
+        return cls(name, rate)
 
     @property
     def settings(self) -> str:
@@ -75,19 +77,19 @@ class Scielab(PixelMetric):
         filters, halo = _filters(self.samples_per_degree)
 
         def run(truth: np.ndarray, output: np.ndarray) -> np.ndarray:
-            rows, pitch = truth.shape[:2]
-            size = (rows - 2 * halo) * pitch
-            opponent, blurred = scratch.planes("opponent", 1, rows * pitch)[0], scratch.planes("blurred", 3, size)
+            rows, columns = (length - 2 * halo for length in truth.shape[:2])
+            size = rows * columns
+            blurred, values = scratch.planes("blurred", 3, size), scratch.planes("values", 1, size)[0, :size]
+            opponent = scratch.planes("opponent", 3, truth.size // 3)
             labs = [scratch.planes(name, 3, size) for name in ("truth", "output")]
             for tile, lab in zip((truth, output), labs, strict=True):
-                linear = linear_planes(tile, profile, scratch)
-                for weights, gaussians, plane in zip(_RGB_TO_OPPONENT, filters, blurred, strict=True):
-                    _mix_planes(linear, weights, opponent)
+                _to_opponent(linear_planes(tile, profile, scratch), opponent)
+                for plane, gaussians, out in zip(opponent, filters, blurred, strict=True):
                     for index, gaussian in enumerate(gaussians):
-                        gaussian.apply(opponent, pitch, halo, plane[:size], scratch, add=index > 0)
+                        gaussian.apply(plane, truth.shape, halo, out, scratch, add=index > 0)
                 to_lab(blurred, _OPPONENT_TO_RELATIVE_XYZ, lab)
-            _distances(labs[0], labs[1], opponent[:size])
-            return opponent[:size].reshape(-1, pitch)
+            _distances(labs[0], labs[1], values)
+            return cv2.transpose(values.reshape(columns, rows))
 
         return TileKernel(run, halo, "mirror", through_profile(profile))
 
@@ -121,10 +123,12 @@ def _filters(samples_per_degree: float) -> tuple[list[list[SeparableFilter]], in
 
 
 @kernel
-def _mix_planes(planes: np.ndarray, weights: np.ndarray, mixed: np.ndarray) -> None:
-    red, green, blue = weights[0], weights[1], weights[2]
-    for i in range(mixed.size):
-        mixed[i] = red * planes[0, i] + green * planes[1, i] + blue * planes[2, i]
+def _to_opponent(planes: np.ndarray, opponent: np.ndarray) -> None:
+    m = _RGB_TO_OPPONENT
+    for i in range(planes.shape[1]):
+        r, g, b = planes[0, i], planes[1, i], planes[2, i]
+        for channel in range(3):
+            opponent[channel, i] = m[channel, 0] * r + m[channel, 1] * g + m[channel, 2] * b
 
 
 @kernel

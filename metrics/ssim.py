@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import ClassVar
 
+import cv2
 import numpy as np
 
 from ..core.pixels import Image, Mask, full_scale
@@ -81,9 +82,9 @@ class Ssim(PixelMetric):
         levels = float(full_scale(pair.truth.image.dtype))
 
         def run(truth: np.ndarray, output: np.ndarray) -> np.ndarray:
-            rows, pitch = truth.shape[:2]
-            size = (rows - 2 * halo) * pitch
-            greys, terms = scratch.planes("greys", 2, rows * pitch), scratch.planes("terms", 4, rows * pitch)
+            rows, columns = (length - 2 * halo for length in truth.shape[:2])
+            size, padded = rows * columns, truth.size // 3
+            greys, terms = scratch.planes("greys", 2, padded), scratch.planes("terms", 4, padded)
             means, values = scratch.planes("means", 4, size), scratch.planes("values", 1, size)[0, :size]
             values.fill(0)
             for weights in mixes:
@@ -94,11 +95,11 @@ class Ssim(PixelMetric):
                         mix_channels(tile.reshape(-1), F(full_scale(tile.dtype)), weights.astype(F), grey)
                 _sums_and_differences(greys, terms)
                 for term, mean in zip(terms, means, strict=True):
-                    window.apply(term, pitch, halo, mean[:size], scratch)
+                    window.apply(term, truth.shape, halo, mean, scratch)
                 _add_similarity(means, gain, values)
             if len(mixes) > 1:
                 values /= len(mixes)
-            return values.reshape(-1, pitch)
+            return cv2.transpose(values.reshape(columns, rows))
 
         return TileKernel(run, halo, variant.border)
 

@@ -13,8 +13,8 @@ from .kernels import add_up
 from .metric import Metric, Score
 from .pair import Pair
 
-# Tiles of this size, halo included, keep a kernel's planes in the processor's cache.
-_TILE_ROWS, _TILE_COLUMNS = 128, 304
+# Tiles of this size stay in the processor's cache. Their rows without the halo, and columns with it, fill cache lines.
+_TILE_ROWS, _TILE_COLUMNS = 176, 304
 _UNFILTERED_PIXELS = 16_384
 
 # "valid" scores only the pixels whose halo lies inside the image; the others say how the image goes on outside.
@@ -23,7 +23,7 @@ Border = Literal["valid", "zero", "mirror"]
 
 @dataclass(frozen=True)
 class TileKernel:
-    """`run` takes the two RGB tiles with their halo. It returns the map's rows, which may go on past its width."""
+    """`run` takes the two RGB tiles with their halo. It returns their map, without the halo."""
 
     run: Callable[[np.ndarray, np.ndarray], np.ndarray]
     halo: int = 0
@@ -46,9 +46,9 @@ class PixelMetric(Metric):
         mask = pair.truth.mask
         hole = np.zeros((1, pair.output.shape[1]), np.uint8) if mask is None else mask.view(np.uint8)
         sums, pixels = [], 0
-        for top, left, width, values in _tiles(pair, self.tile_kernel(pair)):
-            sums.append(add_up(values, hole, top, left, width))
-            pixels += len(values) * width
+        for top, left, values in _tiles(pair, self.tile_kernel(pair)):
+            sums.append(add_up(values, hole, top, left))
+            pixels += values.size
         total, inside, hidden = (math.fsum(column) for column in zip(*sums, strict=True))
         return Score({"image": total / pixels} | ({"hole": inside / hidden} if hidden else {}))
 
@@ -56,18 +56,18 @@ class PixelMetric(Metric):
         """The float32 map at the image's size, with NaN where the metric is not defined."""
         self.check_size(pair)
         whole = np.full(pair.output.shape[:2], np.nan, np.float32)
-        for top, left, width, values in _tiles(pair, self.tile_kernel(pair)):
-            whole[top : top + len(values), left : left + width] = values[:, :width]
+        for top, left, values in _tiles(pair, self.tile_kernel(pair)):
+            whole[top : top + len(values), left : left + values.shape[1]] = values
         return whole
 
 
-def _tiles(pair: Pair, kernel: TileKernel) -> Iterator[tuple[int, int, int, np.ndarray]]:
-    """Each tile's top, left, width and values, which last until the next tile."""
+def _tiles(pair: Pair, kernel: TileKernel) -> Iterator[tuple[int, int, np.ndarray]]:
+    """Each tile's top, left and values, which may be overwritten by the next."""
     height, width = pair.output.shape[:2]
     halo = kernel.halo
     margin = halo if kernel.border == "valid" else 0
     if halo:
-        rows, columns = max(_TILE_ROWS - 2 * halo, 2 * halo), max(_TILE_COLUMNS - 2 * halo, 4 * halo)
+        rows, columns = max(_TILE_ROWS, 2 * halo), max(_TILE_COLUMNS - 2 * halo, 4 * halo)
     else:
         rows, columns = max(1, _UNFILTERED_PIXELS // width), width
     for top in range(margin, height - margin, rows):
@@ -79,7 +79,7 @@ def _tiles(pair: Pair, kernel: TileKernel) -> Iterator[tuple[int, int, int, np.n
             # The mirror reaches half the image's length at most, and zeros follow: S-CIELAB's rule.
             reach = (height // 2, height // 2, width // 2, width // 2) if kernel.border == "mirror" else (0,) * 4
             tiles = [_extended(band[:, max(start, 0) : stop], outside, reach) for band in bands]
-            yield top, left, stop - start - 2 * halo, kernel.run(*tiles)
+            yield top, left, kernel.run(*tiles)
 
 
 def _extended(tile: np.ndarray, outside: tuple[int, ...], reach: tuple[int, ...]) -> np.ndarray:

@@ -4,11 +4,12 @@ import shutil
 import pytest
 
 from lacunar.core.images import read_image
-from lacunar.core.weights import WEIGHTS
+from lacunar.core.weights import WEIGHTS, weights_folder
 
 
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("LACUNAR_WEIGHTS", str(weights_folder()))  # downloads are kept; features are not
     monkeypatch.setenv("LACUNAR_CACHE", str(tmp_path / "cache"))
 
 
