@@ -17,7 +17,9 @@ def trace(ink: NDArray[np.bool_], *, spur: float) -> list[Stroke]:
     from skimage.morphology import skeletonize
 
     padded = np.pad(ink, 1)
-    radius = cv2.distanceTransform(padded.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    distance = cv2.distanceTransform(padded.astype(np.uint8), cv2.DIST_L2, cv2.DIST_MASK_PRECISE)
+    # OpenCV's last bits depend on its number of threads; the squares are whole numbers.
+    radius = np.sqrt(np.square(distance, dtype=np.float64).round())
     neighbours = _neighbours(skeletonize(padded))
 
     def is_spur(branch: list[Pixel]) -> bool:

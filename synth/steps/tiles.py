@@ -8,8 +8,9 @@ import numpy as np
 
 from ...core.console import progress
 from ...core.errors import LacunarError, raise_if_any
-from ...core.files import atomic, cache_folder, files_hash
+from ...core.files import atomic, files_hash
 from ...core.images import check_files, find_images
+from ...core.weights import cache_folder
 from . import blank_parts
 from .blank_parts import Skin, find_skin
 from .planes import Plane
