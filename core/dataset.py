@@ -121,11 +121,18 @@ def write_sample(
 
 def finish_dataset(root: Path, rows: Iterable[Row], *, kind: str, seed: int, **facts: Any) -> None:
     """`facts` are the settings and the hashes of the fonts and tiles used."""
-    header = [field.name for field in fields(Row)]
+    header, rows = [field.name for field in fields(Row)], list(rows)
     write_text(
         root / "samples.csv", csv_text([header, *((*astuple(row)[:-1], round(row.coverage, 6)) for row in rows)])
     )
-    manifest = {"format": FORMAT, "version": version("lacunar"), "kind": kind, "seed": seed, **facts}
+    manifest = {
+        "format": FORMAT,
+        "version": version("lacunar"),
+        "kind": kind,
+        "samples": len(rows),
+        "seed": seed,
+        **facts,
+    }
     write_text(root / "dataset.json", json.dumps(manifest, indent=2, ensure_ascii=False) + "\n")
 
 
@@ -161,7 +168,7 @@ def open_dataset(root: Path) -> Dataset:
     except (KeyError, ValueError, csv.Error):
         raise _damaged(table) from None
     plain = all(row.split in SPLITS and re.fullmatch(r"[^/\\\0]+", row.name) for row in rows)
-    if not rows or not plain or len({row.name for row in rows}) < len(rows):
+    if not rows or not plain or not len({row.name for row in rows}) == len(rows) == manifest.get("samples"):
         raise _damaged(table)
     return Dataset(root, manifest, rows)
 
@@ -180,9 +187,10 @@ def read_letters(path: Path) -> list[Letter]:
 
 
 def _read_json(path: Path) -> Any:
+    text = read_text(path)
     try:
-        return json.loads(read_text(path))
-    except (json.JSONDecodeError, RecursionError):
+        return json.loads(text)
+    except (ValueError, RecursionError):
         raise _damaged(path) from None
 
 

@@ -13,6 +13,7 @@ from .files import PARTIAL_PREFIX, read_text, write_text
 
 BOOKKEEPING = ".lacunar"
 RECORD = f"{BOOKKEEPING}/run.json"
+_PARTIALS = f"**/{PARTIAL_PREFIX}*"
 _LITTER = {BOOKKEEPING, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
@@ -56,10 +57,10 @@ def claim_output(
                 f"{folder} holds a run with other settings or inputs ({_differences(last['fingerprint'], wanted)}); "
                 "choose another folder, or pass --overwrite."
             )
-        for partial in folder.rglob(f"{PARTIAL_PREFIX}*"):
-            partial.unlink(missing_ok=True)
+        _remove(folder, [_PARTIALS])  # left by a killed run
         write_text(folder / RECORD, json.dumps({"fingerprint": wanted, "makes": list(makes)}))
         yield
+        _remove(folder, [_PARTIALS])  # left by a lost worker
     finally:
         lock.release()
 

@@ -156,7 +156,7 @@ def _page(sample: Sample, found_in: Review | None) -> _Page:
         raise LacunarError(f"The damaged image for {sample.mask} is missing; add it.")
     if mask is None:
         raise LacunarError(
-            f"{sample.image} has no mask; pass --mask with a file or folder, or --mask auto for a palimpsest's overtext."
+            f"{sample.image} has no mask; pass --mask with a file or folder, or --mask auto to find overtext."
         )
     return _Page(sample.name, sample.image, mask)
 
