@@ -33,6 +33,7 @@ class Header:
     icc: bytes | None = None
     dpi: tuple[float, float] | None = None
     alpha: bool = False
+    transparent_level: int | None = None  # in a grey PNG, which OpenCV reads as opaque
 
     @property
     def shape(self) -> tuple[int, int]:
@@ -93,12 +94,16 @@ def _pillow_header(path: Path, start: bytes) -> Header:
         raise damaged(path) from None
     if file.mode == "CMYK":
         raise _not_rgb(path, "CMYK")
+    if (file.format, file.mode) == ("JPEG2000", "LA"):
+        raise LacunarError(f"{path} is a grey JPEG 2000 with alpha, which cannot be read; drop its alpha channel.")
     if frames > 1:
         raise LacunarError(f"{path} is an animation of {frames} frames; save one image per file.")
     icc = _jpeg2000_profile(path) if file.format == "JPEG2000" else file.info.get("icc_profile")
     across, down = map(float, file.info.get("dpi", (0, 0)))
     dpi = (across, down) if across > 0 and down > 0 else None
-    return _shown(file.format or "", file.size, orientation, icc=icc or None, dpi=dpi, alpha=alpha)
+    level = file.info.get("transparency") if file.mode in ("1", "L", "I;16") else None
+    facts = {"icc": icc or None, "dpi": dpi, "alpha": alpha, "transparent_level": level}
+    return _shown(file.format or "", file.size, orientation, **facts)
 
 
 def _jpeg2000_profile(path: Path) -> bytes | None:

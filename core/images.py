@@ -1,6 +1,7 @@
 """The one reader and writer of image files."""
 
 import os
+import re
 import struct
 import zlib
 from collections.abc import Callable, Iterable
@@ -22,7 +23,9 @@ __all__ = ["Header", "check_files", "decode", "find_images", "read_header", "rea
 SUFFIXES = frozenset({".png", ".jpg", ".jpeg", ".tif", ".tiff", ".webp", ".bmp", ".jp2", ".j2k", ".jpx", ".jpf"})
 # Listed too, so that they stop a run by name and do not drop out of a mean unseen.
 _UNREAD_SUFFIXES = frozenset({".gif", ".heic", ".avif", ".jxl", ".ppm", ".pgm", ".pbm", ".exr", ".jfif"})
-_END_MARKERS = {"PNG": b"IEND\xaeB`\x82", "JPEG": b"\xff\xd9"}
+_PNG_END = b"IEND\xaeB`\x82"
+# Cameras pad their files, and bend the standard in their headers.
+_HARMLESS_JPEG_WARNING = re.compile(r"\b\d{1,2} extraneous bytes|Invalid SOS parameters|unknown JFIF|Unknown Adobe")
 _PNG_HEADER_BYTES = 33
 
 cv2.utils.logging.setLogLevel(cv2.utils.logging.LOG_LEVEL_SILENT)  # pyright: ignore[reportAttributeAccessIssue]
@@ -57,7 +60,10 @@ def decode(path: Path) -> tuple[Image, NDArray[Any] | None]:
     if pixels.ndim == 3 and pixels.shape[2] in (2, 4):
         alpha = turned(pixels[..., -1], header.orientation)
         pixels = pixels[..., 0] if pixels.shape[2] == 2 else pixels[..., :3]
-    return turned(pixels, header.orientation), alpha
+    pixels = turned(pixels, header.orientation)
+    if alpha is None and header.transparent_level is not None:
+        alpha = (pixels != header.transparent_level) * np.uint8(255)
+    return pixels, alpha
 
 
 def read_image(path: Path) -> Image:
@@ -90,12 +96,15 @@ def inspect_files(
 
     def try_reading(path: Path) -> None:
         try:
-            read(path)
+            if headers[path].format == "JPEG":
+                _check_jpeg_data(path)
+            else:
+                read(path)
         except LacunarError as error:
             problems.append(str(error))
             del headers[path]
 
-    doubtful = [path for path, header in headers.items() if header.alpha or not _ends_well(path, header)]
+    doubtful = [path for path, header in headers.items() if header.alpha or not _is_whole_png(path)]
     with ThreadPoolExecutor(2) as pool:  # few, as each may hold a huge capture
         list(pool.map(try_reading, doubtful))
     return headers, sorted(problems)
@@ -141,12 +150,20 @@ def _decode_tiff(path: Path) -> NDArray[Any]:
         raise damaged(path) from None
 
 
-def _ends_well(path: Path, header: Header) -> bool:
-    if (marker := _END_MARKERS.get(header.format)) is None:
-        return False
+def _check_jpeg_data(path: Path) -> None:
+    """A JPEG has no checksum, and its decoder paints what is lost in grey with no more than a warning."""
+    library = vips()
+    try:
+        library.Image.jpegload(os.fspath(path), shrink=8, access="sequential", fail_on="warning").avg()
+    except library.Error as error:
+        if not _HARMLESS_JPEG_WARNING.search(str(error)):
+            raise damaged(path) from None
+
+
+def _is_whole_png(path: Path) -> bool:
     with Path(path).open("rb") as file:
-        file.seek(-len(marker), os.SEEK_END)
-        return file.read() == marker
+        file.seek(-len(_PNG_END), os.SEEK_END)
+        return file.read() == _PNG_END
 
 
 def _png_tags(header: Header) -> bytes:
