@@ -1,4 +1,4 @@
-"""Outputs whose maker ignored an EXIF rotation, where the sizes alone do not show it."""
+"""Outputs and masks whose maker ignored an EXIF rotation, where the sizes alone do not show it."""
 
 from collections.abc import Mapping
 from pathlib import Path
@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from ..core.images import Header, read_header, read_image, turned
-from ..core.pixels import Image
+from ..core.pixels import Image, Mask
 from .cases import Case
 from .differences import differences
 from .lineup import noting
@@ -25,6 +25,7 @@ def turn_problems(case: Case) -> list[str]:
     problems: list[str] = []
     with noting(problems):
         truth, truth_turn = read_image(case.truth), read_header(case.truth).orientation
+        mask = case.read_mask()
         for path in case.pictures[1:]:
             output, turn = read_image(path), read_header(path).orientation
             if output.shape[:2] != truth.shape[:2]:
@@ -37,7 +38,19 @@ def turn_problems(case: Case) -> list[str]:
                     f"{path} fits its truth {case.truth} better unturned: its maker ignored the EXIF rotation. "
                     "Turn it upright, or give it the truth's tag."
                 )
+            elif mask is not None and _explains_better(turned(mask, truth_turn), mask, truth, output):
+                problems.append(
+                    f"{case.mask} fits the outputs of {case.truth} better turned: its maker ignored the EXIF "
+                    "rotation. Turn it upright."
+                )
     return problems
+
+
+def _explains_better(other: Mask, mask: Mask, truth: Image, output: Image) -> bool:
+    """Whether the other mask leaves under half as much of the output's error outside it."""
+    if not other.shape == mask.shape == truth.shape[:2]:
+        return False
+    return 2 * differences(truth, output, other).error_outside < differences(truth, output, mask).error_outside
 
 
 def _error(truth: Image, output: Image) -> float:

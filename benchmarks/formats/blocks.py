@@ -1,18 +1,18 @@
-"""Cutting a table that is too wide into blocks of columns."""
+"""Cutting a table that is too wide or too tall into pieces."""
 
 from collections.abc import Sequence
 
 
-def column_blocks(widths: Sequence[int], room: int) -> list[list[int]]:
-    """The fewest runs of column indices that fit in `room`, as even in width as they can be."""
-    fewest = _filled(widths, room)
-    return next((blocks for less in range(room) if len(blocks := _filled(widths, less)) == len(fewest)), fewest)
+def runs_that_fit(sizes: Sequence[int], room: int) -> list[list[int]]:
+    """The fewest runs of indices whose sizes fit in `room`, as even as they can be. None holds less than one."""
+    fewest = _filled(sizes, room)
+    return next((runs for less in range(room) if len(runs := _filled(sizes, less)) == len(fewest)), fewest)
 
 
-def _filled(widths: Sequence[int], room: int) -> list[list[int]]:
-    blocks: list[list[int]] = [[]]
-    for index, width in enumerate(widths):
-        if blocks[-1] and sum(widths[i] for i in blocks[-1]) + width > room:
-            blocks.append([])
-        blocks[-1].append(index)
-    return blocks
+def _filled(sizes: Sequence[int], room: int) -> list[list[int]]:
+    runs: list[list[int]] = [[]]
+    for index, size in enumerate(sizes):
+        if runs[-1] and sum(sizes[i] for i in runs[-1]) + size > room:
+            runs.append([])
+        runs[-1].append(index)
+    return runs

@@ -6,10 +6,12 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 from ..tables import PrintedCell, Table, opens_section, printed_rows
-from .blocks import column_blocks
+from .blocks import runs_that_fit
 
 # Characters of \footnotesize that fit the article class's line, and the space between two columns.
-LINE, GAP = 84, 2
+LINE, GAP = 82, 2
+# Rows that fit its page, and the lines of a tabular that are not rows.
+PAGE, TABULAR_FRAME = 48, 6
 
 # A letter that the document's font lacks prints as its code point: pdfLaTeX would stop, and the others drop it.
 LETTER_MACRO = (
@@ -30,37 +32,58 @@ ACCENTS = dict(
 
 
 def as_latex(tables: Sequence[Table]) -> str:
-    """One float for each table, with all its notes, since a paper may take any one of them alone."""
-    body = "\n\n".join("\n".join(_float(table)) for table in tables)
+    """Each table has all its notes, since a paper may take any one alone. A tall one goes on in further floats."""
+    body = "\n\n".join(text for table in tables for text in _floats(table))
     macro = [LETTER_MACRO] if r"\lacunarletter" in body else []
     return "\n".join([r"% Needs \usepackage{booktabs}.", *macro, body]) + "\n"
 
 
-def _float(table: Table) -> Iterator[str]:
+def _floats(table: Table) -> Iterator[str]:
+    notes = [rf"{_escaped(note)}\par" for note in table.all_notes()]
+    room = max(PAGE - sum(len(note) // LINE + 1 for note in notes), PAGE // 2)
+    tabulars = list(_tabulars(table, room))
+    pages = runs_that_fit([len(lines) for lines in tabulars], room + TABULAR_FRAME)
+    for page in pages:
+        yield "\n".join(
+            [
+                r"\begin{table}[htbp]",
+                rf"\caption{{{_escaped(table.title)}{'' if page is pages[0] else ' (continued)'}}}",
+                r"\smallskip\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+                *(line for index in page for line in tabulars[index]),
+                *([r"\raggedright\scriptsize", *notes] if page is pages[-1] else []),
+                r"\end{table}",
+            ]
+        )
+
+
+def _tabulars(table: Table, height: int) -> Iterator[list[str]]:
+    """The lines of each piece of the table, none wider than the line or taller than `height`."""
     rows = printed_rows(table)
     labels = zip(table.labels, *(row.labels for row in table.rows), strict=True)
-    room = LINE - sum(max(map(len, column)) + GAP for column in labels)
+    room = LINE - sum(max(map(_width, column)) + GAP for column in labels)
     widths = [
-        max([len(column.heading) + 1, *(len(line) for cells in rows for line in cells[c].lines)]) + GAP
+        max([_width(column.heading), *(len(line) for cells in rows for line in cells[c].lines)]) + GAP
         for c, column in enumerate(table.columns)
     ]
-    yield r"\begin{table}[htbp]"
-    yield rf"\caption{{{_escaped(table.title)}}}"
-    yield r"\smallskip\centering\footnotesize\setlength{\tabcolsep}{4pt}"
-    for block in column_blocks(widths, room):
-        yield rf"\begin{{tabular}}{{{'l' * len(table.labels)}{'r' * len(block)}}}"
-        yield r"\toprule"
-        yield _line(map(_escaped, [*table.labels, *(table.columns[c].heading for c in block)]))
-        for r, row in enumerate(table.rows):
-            if r == 0 or opens_section(table, r):
-                yield r"\midrule"
-            stacks = [[_escaped(label)] for label in row.labels] + [_stack(rows[r][c]) for c in block]
-            yield from map(_line, zip_longest(*stacks, fillvalue=""))
-        yield r"\bottomrule"
-        yield r"\end{tabular}\par\smallskip"
-    yield r"\raggedright\scriptsize"
-    yield from (rf"{_escaped(note)}\par" for note in table.all_notes())
-    yield r"\end{table}"
+    for block in runs_that_fit(widths, room):
+        bodies = []
+        for row, cells in zip(table.rows, rows, strict=True):
+            stacks = [[_escaped(label)] for label in row.labels] + [_stack(cells[c]) for c in block]
+            bodies.append(list(map(_line, zip_longest(*stacks, fillvalue=""))))
+        for run in runs_that_fit([len(body) + opens_section(table, r) for r, body in enumerate(bodies)], height):
+            yield [
+                rf"\begin{{tabular}}{{{'l' * len(table.labels)}{'r' * len(block)}}}",
+                r"\toprule",
+                _line(map(_escaped, [*table.labels, *(table.columns[c].heading for c in block)])),
+                *(line for r in run for line in [r"\midrule"] * (r == run[0] or opens_section(table, r)) + bodies[r]),
+                r"\bottomrule",
+                r"\end{tabular}\par\smallskip",
+            ]
+
+
+def _width(text: str) -> int:
+    """In digits, allowing for capitals and signs, and for letters that may print as their code point."""
+    return round(sum(12 if r"\lacunarletter" in _character(c) else 1 if c.islower() else 1.3 for c in text))
 
 
 def _line(cells: Iterable[str]) -> str:

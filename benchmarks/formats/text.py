@@ -8,7 +8,7 @@ from itertools import zip_longest
 from rich.cells import cell_len, chop_cells
 
 from ..tables import Table, notes_said_once, opens_section, printed_rows
-from .blocks import column_blocks
+from .blocks import runs_that_fit
 
 GAP = 2
 WIDEST_NOTE = 120
@@ -37,7 +37,7 @@ def _blocks(table: Table, width: int) -> Iterator[str]:
         grid.append(labels + [["*" * cell.best + cell.lines[0], *cell.details] for cell in cells])
     widths = [max(cell_len(line) for cell in column for line in cell) for column in zip(*grid, strict=True)]
     room = width + GAP - sum(widths[:named]) - GAP * named
-    for block in column_blocks([own + GAP for own in widths[named:]], room):
+    for block in runs_that_fit([own + GAP for own in widths[named:]], room):
         shown = [*range(named), *(named + index for index in block)]
         rule = "─" * (sum(widths[c] + GAP for c in shown) - GAP)
         lines = []

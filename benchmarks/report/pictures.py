@@ -21,7 +21,7 @@ from ..cases import Case
 MOST_LOSSLESS_PIXELS = 1 << 20
 LONGEST_SIDE = 4096
 THUMBNAIL_SIDE = 256
-ERROR_LIMIT = 30
+ERROR_LIMIT = 40
 OUTLINE_COLOUR = (0, 255, 255)
 NOTE = f"Pictures over a megapixel are shown as JPEG, at most {LONGEST_SIDE} px long; the scores use the originals."
 
@@ -99,7 +99,8 @@ def error_colours() -> NDArray[np.uint8]:
 
 
 def _coloured(errors: NDArray[np.float32]) -> Image:
-    return cv2.applyColorMap(cv2.convertScaleAbs(errors, alpha=255 / ERROR_LIMIT), error_colours())
+    """By the square root, so that one scale shows both a faint cast and a wrong fill."""
+    return cv2.applyColorMap(cv2.convertScaleAbs(cv2.sqrt(errors), alpha=255 / ERROR_LIMIT**0.5), error_colours())
 
 
 def _shrunk(image: Image, side: int) -> Image:

@@ -1,13 +1,14 @@
 const CASES_SHOWN = 4;
 
 function card(index, measure, method) {
-  const layers = [...data.layers.slice(0, 1), data.layers[data.input], data.layers[layerOf(method)]].filter(Boolean);
-  const address = (layer) => pictureAddress(index, data.images[index].thumbnails ? `${layer.file}-small` : layer.file);
+  const layers = [data.layers[0], data.layers[data.input], data.layers[layerOf(method)]].filter(Boolean);
+  const { name, width, height, thumbnails } = data.images[index];
+  const address = (layer) => pictureAddress(index, thumbnails ? `${layer.file}-small` : layer.file);
   const made = element(
     "button",
     { className: "card", onclick: () => openCase(index, method) },
-    element("span", {}, element("b", {}, printed(measure, measure.values[method][index])), ` · ${data.images[index].name}`),
-    ...layers.map((layer) => element("img", { loading: "lazy", alt: "", src: address(layer) })),
+    element("span", {}, element("b", {}, name), ` · ${measure.title} ${printed(measure, measure.values[method][index])}`),
+    ...layers.map((layer) => element("img", { loading: "lazy", alt: "", width, height, src: address(layer) })),
     ...layers.map((layer) => element("small", {}, layer.label)),
   );
   made.style.gridTemplateColumns = `repeat(${layers.length}, 1fr)`;
