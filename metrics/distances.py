@@ -48,7 +48,7 @@ def _checked(features: ArrayLike) -> np.ndarray:
 
 def _covariance_factor(rows: np.ndarray) -> np.ndarray:
     factor = (rows - rows.mean(axis=0)) / np.sqrt(len(rows) - 1)
-    return np.linalg.qr(factor, mode="r") if len(rows) > rows.shape[1] else factor
+    return np.asarray(np.linalg.qr(factor, mode="r")) if len(rows) > rows.shape[1] else factor
 
 
 def _discrepancy(first: np.ndarray, second: np.ndarray) -> float:

@@ -66,7 +66,7 @@ def _tiles(pair: Pair, kernel: TileKernel) -> Iterator[tuple[int, int, np.ndarra
     height, width = pair.output.shape[:2]
     halo = kernel.halo
     margin = halo if kernel.border == "valid" else 0
-    if halo:
+    if halo or pair.truth.profile:  # a profile's transform is slow to set up, so its bands are tall
         rows, columns = max(_TILE_ROWS, 2 * halo), max(_TILE_COLUMNS - 2 * halo, 4 * halo)
     else:
         rows, columns = max(1, _UNFILTERED_PIXELS // width), width

@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
 
+from lacunar import synth
 from lacunar.core.dataset import Letter
 from lacunar.core.errors import LacunarError
 from lacunar.metrics import Pair, TextScores, Truth, parse_metric, text_scores
@@ -92,3 +93,29 @@ def test_solid_ink_wider_than_the_blur_stays_ink():
     ink[:, :500] = True
     page = np.where(ink, 60, 200).astype(np.uint8)
     assert np.array_equal(fit_ink_model(page, ink).inkness(page) > 0.5, ink)
+
+
+def test_an_sgp_page_ranks_flat_fill_telea_and_truth():
+    page = synth.palimpsest(seed=1, size=(1400, 1050))
+
+    def scores(output):
+        return text_scores(page.truth, output, page.mask, ink=page.ink, letters=page.letters)
+
+    def through_the_hole(image):
+        return scores(np.where(page.mask[..., None], image, page.image))
+
+    truth = scores(page.truth)
+    assert (truth.ink_f1, truth.letter_error) == (1, 0)
+    assert truth.reader_accuracy >= 0.9
+    flat = through_the_hole(np.median(page.image[~page.mask], axis=0).astype(np.uint8))
+    telea = scores(cv2.inpaint(page.image, page.mask.astype(np.uint8), 3, cv2.INPAINT_TELEA))
+    assert flat.ink_recovered < 0.05
+    assert flat.ink_f1 + 0.3 < telea.ink_f1 < 0.9
+    assert flat.letter_error > telea.letter_error
+
+    victim = max(page.letters, key=lambda letter: letter.hidden)
+    donor = next(letter for letter in page.letters if letter.char != victim.char)
+    (x0, y0, x1, y1), (left, top, right, bottom) = victim.box, donor.box
+    swapped = page.truth.copy()
+    swapped[y0:y1, x0:x1] = cv2.resize(page.truth[top:bottom, left:right], (x1 - x0, y1 - y0))
+    assert through_the_hole(swapped).letter_error > 0
