@@ -17,6 +17,10 @@ _PARTIALS = f"**/{PARTIAL_PREFIX}*"
 _LITTER = {BOOKKEEPING, ".DS_Store", "Thumbs.db", "desktop.ini"}
 
 
+class OtherWork(LacunarError):
+    """The folder holds something that only `overwrite` may replace."""
+
+
 @contextmanager
 def claim_output(
     folder: Path,
@@ -40,7 +44,7 @@ def claim_output(
         raise LacunarError(f"{folder} is a file; name a folder for the output.")
     foreign = folder.exists() and not (folder / RECORD).exists() and {p.name for p in folder.iterdir()} - _LITTER
     if foreign and not overwrite:
-        raise LacunarError(f"{folder} holds other work; choose an empty folder, or pass --overwrite.")
+        raise OtherWork(f"{folder} holds other work; choose an empty folder, or pass --overwrite.")
     (folder / BOOKKEEPING).mkdir(parents=True, exist_ok=True)
     lock = FileLock(folder / BOOKKEEPING / "lock")
     try:
@@ -53,7 +57,7 @@ def claim_output(
         if overwrite or not _holds_results(folder, last):
             _remove(folder, [*last.get("makes", ()), *makes] if overwrite else last.get("makes", ()))
         elif last["fingerprint"] != wanted:
-            raise LacunarError(
+            raise OtherWork(
                 f"{folder} holds a run with other settings or inputs ({_differences(last['fingerprint'], wanted)}); "
                 "choose another folder, or pass --overwrite."
             )

@@ -87,6 +87,10 @@ def weights_folder() -> Path:
     return Path(os.environ.get("LACUNAR_WEIGHTS") or cache_folder() / "weights").expanduser()
 
 
+def is_offline() -> bool:
+    return os.environ.get("LACUNAR_OFFLINE", "") not in ("", "0")
+
+
 def fetch(name: str) -> Path:
     """The checked file of these weights, downloaded unless it is in the weights folder already."""
     entry = lookup(WEIGHTS, name, "weights")
@@ -123,6 +127,8 @@ def read_tensors(path: Path) -> "dict[str, Tensor]":
 
 def _download(name: str, entry: WeightFile, path: Path) -> None:
     advice = f"Download {entry.url} yourself and save it as {path}."
+    if is_offline():
+        raise LacunarError(f"The {name} weights are not here, and LACUNAR_OFFLINE is set. {advice}")
     note(f"Downloading the {name} weights ({entry.licence}) to {path.parent}")
     try:
         path.parent.mkdir(parents=True, exist_ok=True)

@@ -46,10 +46,14 @@ def write_murals(
     seed: int = 0,
     workers: Workers | None = None,
     overwrite: bool = False,
+    most: int | None = None,
 ) -> Dataset:
-    """Make a data set from a folder of pictures or the Dunhuang challenge set. The same call again resumes it."""
+    """Make a data set from a folder of pictures or the Dunhuang challenge set. The same call again resumes it.
+
+    With `most`, only that many pictures are used, evenly spaced by name.
+    """
     images, out = Path(images).absolute(), Path(out).absolute()
-    jobs = _jobs(images, settings, seed, workers)
+    jobs = _jobs(images, settings, seed, workers, most)
     sources = {job.source.name: job.source.digest for job in jobs}
     facts: dict[str, Any] = {"seed": seed, "settings": as_dict(settings)}
     fingerprint = {"command": "synth murals", **facts, "pictures": hashlib.sha256(repr(sources).encode()).hexdigest()}
@@ -83,9 +87,14 @@ def preview_murals(
     return path
 
 
-def _jobs(images: Path, settings: MuralSettings, seed: int, workers: Workers | None) -> list[Job]:
+def _jobs(
+    images: Path, settings: MuralSettings, seed: int, workers: Workers | None, most: int | None = None
+) -> list[Job]:
     least_side = settings.crop if any(settings.split[:2]) else 2
-    return plan(survey(find_pictures(images), least_side, workers), settings, seed)
+    pictures = list(find_pictures(images).items())
+    if most is not None and most < len(pictures):
+        pictures = [pictures[index * len(pictures) // most] for index in range(most)]
+    return plan(survey(dict(pictures), least_side, workers), settings, seed)
 
 
 def _is_written(out: Path, job: Job, piece: Piece, settings: MuralSettings) -> bool:

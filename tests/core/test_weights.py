@@ -71,6 +71,15 @@ def test_a_failed_download_gives_the_url_and_the_place(server, folder, lacunar, 
     assert not list(folder.iterdir())
 
 
+def test_offline_nothing_is_requested(server, folder, monkeypatch):
+    monkeypatch.setenv("LACUNAR_OFFLINE", "1")
+    with pytest.raises(LacunarError, match=r"LACUNAR_OFFLINE is set\. Download http"):
+        fetch("tiny")
+    (folder / "tiny.pth").write_bytes(CONTENT)
+    assert fetch("tiny") == folder / "tiny.pth"
+    assert server.requests == 0
+
+
 def test_a_failure_of_the_hub_does_too(monkeypatch):
     def unreachable(*arguments, **options):
         raise RuntimeError("the transfer broke off")

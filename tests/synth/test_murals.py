@@ -47,6 +47,11 @@ def pictures(tmp_path):
     return fill(tmp_path / "in", 5)
 
 
+def test_most_takes_evenly_spaced_pictures(tmp_path):
+    dataset = synth.write_murals(fill(tmp_path / "in", 6), tmp_path / "out", WHOLE, workers=ONE, most=3)
+    assert {row.source for row in dataset.rows} == {"0", "2", "4"}
+
+
 def test_crops_cover_with_least_overlap():
     assert crop_starts(256, 256) == [0]
     assert crop_starts(512, 256) == [0, 256]
