@@ -24,3 +24,6 @@ lint: $(INSTALLED)
 
 bench: $(INSTALLED)
 	$(BIN)/python -m lacunar.benchmarks.speed
+
+gpu-check: $(INSTALLED)
+	$(BIN)/python -m lacunar.benchmarks.speed.gpu_check

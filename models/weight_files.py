@@ -29,12 +29,16 @@ class Weights:
     settings: Mapping[str, Any]
     colour_space: str
     tensors: Mapping[str, Tensor]
+    path: Path | None = None  # where they were read
 
     def shape(self, settings_class: type[Settings], *names: str) -> Settings:
         """The default settings, with the named ones as the file has them."""
         if missing := [name for name in names if name not in self.settings]:
-            raise LacunarError(f"The {self.model} weights do not state their `{missing[0]}`. Train them again.")
-        return updated(settings_class(), {name: self.settings[name] for name in names})
+            raise LacunarError(f"{self.path} does not state its `{missing[0]}`. Train it again.")
+        try:
+            return updated(settings_class(), {name: self.settings[name] for name in names})
+        except LacunarError as error:
+            raise LacunarError(f"{self.path} has a damaged header: {error}") from None
 
 
 def bundled_weights(name: str) -> Path:
@@ -87,14 +91,14 @@ def read_weights(path: Path, *models: str) -> Weights:
         header = json.loads(text)
         if header["format"] != FORMAT:
             raise LacunarError(f"{path} has format {header['format']}, and this Lacunar reads {FORMAT}. Upgrade it.")
-        model, settings, colour_space = header["model"], dict(header["settings"]), header["colour_space"]
-    except (ValueError, KeyError, TypeError) as error:
+        model, settings, colour_space = header["model"], {**header["settings"]}, header["colour_space"]
+    except (json.JSONDecodeError, RecursionError, KeyError, TypeError) as error:
         raise LacunarError(f"{path} has a damaged header. Copy the file again.") from error
     if model not in models:
         raise LacunarError(
             f"{path} holds weights for {model}, not {models[0]}. Use the model {model}, or another file."
         )
-    return Weights(model, settings, colour_space, read_tensors(path))
+    return Weights(model, settings, colour_space, read_tensors(path), path)
 
 
 def read_state_dict(path: Path, key: str | None = None) -> dict[str, Tensor]:
@@ -112,6 +116,11 @@ def under(prefix: str, tensors: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {name.removeprefix(prefix): tensor for name, tensor in tensors.items() if name.startswith(prefix)}
 
 
+def _is_sound(tensor: Tensor, like: Tensor) -> bool:
+    plain = tensor.layout == like.layout and not tensor.is_meta
+    return plain and tensor.is_floating_point() == like.is_floating_point() and bool(tensor.float().isfinite().all())
+
+
 def load_tensors(module: nn.Module, tensors: Mapping[str, Tensor], path: Path) -> None:
     """Fill all of `module` or refuse, so that random weights never stand in for missing ones."""
     wanted = module.state_dict()
@@ -121,7 +130,7 @@ def load_tensors(module: nn.Module, tensors: Mapping[str, Tensor], path: Path) -
             problems.append(f"it has an unknown tensor {name}")
         elif tensor.shape != wanted[name].shape:
             problems.append(f"{name} is {list(tensor.shape)} and should be {list(wanted[name].shape)}")
-        elif tensor.is_floating_point() != wanted[name].is_floating_point() or not tensor.float().isfinite().all():
+        elif not _is_sound(tensor, wanted[name]):
             problems.append(f"{name} does not hold finite numbers of the right type")
     if problems:
         more = f" (and {len(problems) - 1} more)" if len(problems) > 1 else ""

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from torch import Tensor
 
-from ...core.errors import LacunarError, raise_if_any
+from ...core.errors import LacunarError
 from ..weight_files import read_state_dict, read_weights, under
 from .pipeline import COLOUR_SPACES, Design
 
@@ -26,7 +26,8 @@ def read_checkpoint(path: Path, *models: str) -> Checkpoint:
     if path.suffix == ".pth":
         raise LacunarError(f"{path} is one .pth file; give the folder that holds {' and '.join(GENERATORS.values())}.")
     if path.is_dir():
-        raise_if_any([f"{path} lacks {file}; add it." for file in GENERATORS.values() if not (path / file).is_file()])
+        if missing := [file for file in GENERATORS.values() if not (path / file).is_file()]:
+            raise LacunarError(f"{path} lacks {' and '.join(missing)}; add what is missing, or give a file of ours.")
         if "edgeconnect" not in models:
             raise LacunarError(f"{path} holds EdgeConnect's RGB weights, not {models[0]}'s. Use the model edgeconnect.")
         return Checkpoint("edgeconnect", Design(), _published(path))

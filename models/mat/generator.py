@@ -118,6 +118,7 @@ class FirstStage(nn.Module):
         image = None
         for level in self.dec_conv:
             x, image = level(x, image, skips.pop(), [style] * 3)
+        assert image is not None
         return known + (1 - keep) * image
 
 

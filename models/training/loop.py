@@ -22,6 +22,7 @@ CHECKPOINT = "checkpoint.pt"
 WEIGHTS = "weights.safetensors"
 # Drawing the curves takes about a second, which a small network would feel at every validation.
 CURVE_SECONDS = 120
+CHECKPOINT_SECONDS = 600  # at most, however far apart the validations are
 BAR_TICKS = 1000
 
 
@@ -35,7 +36,8 @@ class Loop:
         self.seconds_allowed = minutes * 60 if minutes else math.inf
         limits = self.settings.steps, self.settings.epochs * feed.epoch_steps
         self.steps_allowed = min(limit or math.inf for limit in limits)
-        self.losses: dict[str, list[Tensor]] = defaultdict(list)
+        self.unread: dict[str, list[Tensor]] = defaultdict(list)  # losses; reading one makes CUDA wait
+        self.checkpointed = 0.0
         self.curves_drawn = -math.inf
 
     def progress(self, state: State) -> float:
@@ -45,7 +47,7 @@ class Loop:
         ends = self.recipe.stage_ends()
         began = time.monotonic() - state.seconds
         batches = self.feed.batches(state.step)
-        ticks = 0
+        ticks, self.checkpointed = 0, state.seconds
         with progress(BAR_TICKS, f"Training {self.model}") as advance:
             while not state.ended_by:
                 state.enter_stage_at(self.progress(state), ends)
@@ -57,6 +59,8 @@ class Loop:
                 epoch_over = self.settings.keep_epochs and state.step % self.feed.epoch_steps == 0
                 if reached >= ends[state.stage] or epoch_over or state.step % self.settings.validate_every == 0:
                     self.review(state, epoch_over)
+                elif self.engine.rank == 0 and state.seconds - self.checkpointed >= CHECKPOINT_SECONDS:
+                    self.checkpoint(state)
                 advance(int(min(reached, 1) * BAR_TICKS) - ticks)
                 ticks = int(min(reached, 1) * BAR_TICKS)
 
@@ -65,8 +69,13 @@ class Loop:
         self.engine.reseed("step", state.step, self.engine.rank)
         batch = flipped(batch, self.settings.flips, self.engine.random)
         for name, loss in self.recipe.step(batch, self.progress(state)).items():
-            self.losses[name].append(loss.detach().float())
+            self.unread[name].append(loss.detach().float())
         state.step += 1
+
+    def read_losses(self, state: State) -> None:
+        for name, values in self.unread.items():
+            state.losses.setdefault(name, []).extend(torch.stack(values).tolist())
+        self.unread.clear()
 
     @torch.no_grad()
     def validate(self) -> tuple[dict[str, float], list[Tensor]]:
@@ -87,9 +96,12 @@ class Loop:
 
     def review(self, state: State, epoch_over: bool) -> None:
         """Validate, decide whether to go on, and save."""
-        losses = {name: torch.stack(values).mean().item() for name, values in self.losses.items()}
-        self.losses.clear()
-        if not all(tensor.isfinite().all() for tensor in self.recipe.modules.parameters()):
+        self.read_losses(state)
+        losses = {name: sum(values) / len(values) for name, values in state.losses.items()}
+        # float16 overflows now and then by design, so one bad loss is no divergence.
+        lost = any(not any(map(math.isfinite, values)) for values in state.losses.values())
+        state.losses.clear()
+        if lost or not all(tensor.isfinite().all() for tensor in self.recipe.modules.parameters()):
             raise LacunarError(
                 f"Training diverged by step {state.step}; {self.out} keeps what was saved before. "
                 'Train again with a lower learning rate, or with precision = "float32".'
@@ -127,4 +139,9 @@ class Loop:
             write_curves(self.out / "curves.png", state.history)
             self.curves_drawn = state.seconds
         # Last, so that a run killed before this line writes all of the above again.
+        self.checkpoint(state)
+
+    def checkpoint(self, state: State) -> None:
+        self.read_losses(state)
         write_checkpoint(self.out / CHECKPOINT, snapshot(state, self.recipe))
+        self.checkpointed = state.seconds

@@ -50,7 +50,8 @@ class Vgg(nn.Module):
         return torch.stack([weight * F.l1_loss(*pair) for weight, pair in terms]).sum()
 
     def style_loss(self, output: Tensor, truth: Tensor, names: Collection[str]) -> Tensor:
-        return torch.stack([F.l1_loss(*map(_gram, pair)) for pair in self.pairs(output, truth, names)]).sum()
+        pairs = self.pairs(output, truth, names)
+        return torch.stack([F.l1_loss(_gram(found), _gram(wanted)) for found, wanted in pairs]).sum()
 
 
 def _gram(features: Tensor) -> Tensor:

@@ -32,7 +32,7 @@ class TrainingSettings:
     stream_epoch: int = ranged(50_400, 1, 10**9)  # patches that count as an epoch of endless data
     keep_epochs: bool = False
     flips: str = one_of("none", FLIPS)
-    validate_every: int = ranged(500, 1, 10**9)  # steps; the checkpoint is written then too
+    validate_every: int = ranged(500, 1, 10**9)  # steps
     validation_patches: int = ranged(64, 1, 10**6)
     patience: int = ranged(0, 0, 10**6)  # validations without a gain that make a plateau
     precision: str = one_of("auto", PRECISIONS)

@@ -1,5 +1,6 @@
 """What the DATASET of `lacunar train` names: a data set, a folder of pictures, or the palimpsest stream."""
 
+import math
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,9 +10,12 @@ from torch.utils.data import Dataset
 from ...core.dataset import is_dataset, open_dataset, refuse_unfinished
 from ...core.errors import LacunarError
 from ...core.files import files_hash
+from ...core.headers import read_header
 from ...core.images import find_images
 
 STREAM = "stream:"
+# The patches of this many pixels' worth of samples are shuffled together: 250 MB in each loader.
+MIXED_PIXELS = 36_000_000
 
 
 @dataclass(frozen=True)
@@ -50,4 +54,7 @@ class Source:
         from ...synth.disk_patches import DiskPatches
 
         dataset = open_dataset(self.folder)
-        return DiskPatches(dataset, split, size, seed=self.seed) if dataset.split(split) else None
+        if not (rows := dataset.split(split)):
+            return None
+        pixels = math.prod(read_header(dataset.path(rows[0], "image")).shape)
+        return DiskPatches(dataset, split, size, seed=self.seed, pages_at_once=max(4, MIXED_PIXELS // pixels))

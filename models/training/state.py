@@ -25,6 +25,7 @@ class State:
     best: float = -math.inf
     stale: int = 0  # validations since the best
     ended_by: str = ""
+    losses: dict[str, list[float]] = field(default_factory=dict)  # since the last validation
     history: list[dict[str, float]] = field(default_factory=list)
 
     def record_score(self, score: float) -> bool:

@@ -113,10 +113,10 @@ def _data(recipe: Recipe[Any], source: Source, state: State, loaders: int) -> tu
 
 def _find_start(start: Path | str) -> Path:
     """A name wins over a folder of that name, which is most likely an earlier run's output."""
-    if str(start) == "mat":
+    if start == "mat":
         return fetch("mat")
-    if Path(start).name == str(start) and bundled_weights(str(start)).is_file():
-        return bundled_weights(str(start))
+    if start == Path(start).name and bundled_weights(Path(start).name).is_file():
+        return bundled_weights(Path(start).name)
     path = Path(start)
     if not path.exists():
         raise LacunarError(f"--from {start} is neither a file nor bundled weights; give the path of a weight file.")
