@@ -1,6 +1,6 @@
 """The Frechet step beside torch-fidelity's, and one page's before-and-after distance beside the paper's route.
 
-The page takes about five minutes. It runs on the ImageNet Inception, which costs the same as FID's.
+The page takes about six minutes. It runs on the ImageNet Inception, which costs the same as FID's.
 """
 
 import os
