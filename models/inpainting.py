@@ -18,7 +18,7 @@ from ..core.samples import Sample, SampleSet, open_samples
 from ..core.settings import as_dict, lookup
 from .restorer import Restorer
 from .review import COMMAND, Review, holds_found_masks, overlay, uncertainty_picture
-from .table import MODELS, Loading, find_overtext, load, weights_path
+from .table import MODELS, Loading, bundled_weights, find_overtext, load, weights_path
 from .tiler import Tiling
 
 AUTO = "auto"
@@ -115,7 +115,7 @@ def inpaint(
     weights = None if weights is None else weights_path(weights).absolute()
     name = model or _usual_model(samples, mask, weights)
     loading = Loading(name, weights, device, seed, tiling or Tiling())
-    job = _Job(loading, _weights_hash(weights), out, beside, hole_colour, finds_masks, review)
+    job = _Job(loading, _weights_hash(name, weights), out, beside, hole_colour, finds_masks, review)
     _restorer(loading, job.weights_hash)  # bad weights stop the run before it writes anything
     workers = _suited(workers or Workers(), loading, finds_masks)
 
@@ -208,9 +208,9 @@ def _usual_model(samples: SampleSet, mask: Path | str | None, weights: Path | No
     return "undertext" if overtext or samples.kind == "palimpsest" else "mural"
 
 
-def _weights_hash(weights: Path | None) -> str | None:
+def _weights_hash(name: str, weights: Path | None) -> str | None:
     if weights is None:
-        return None
+        return file_hash(bundled_weights(name)) if bundled_weights(name).is_file() else None
     if not weights.exists():
         raise LacunarError(f"{weights} does not exist; give the path of a weight file.")
     return files_hash(sorted(filter(Path.is_file, weights.iterdir())) if weights.is_dir() else [weights])

@@ -39,9 +39,14 @@ MODELS = {
     "colour-gan": Model("edge.restorer:EdgeGuided", network=True),
     "mat": Model("mat.restorer:Mat", network=True),
     "undertext": Model("compact.restorer:CompactRestorer", network=True),
-    "mural": Model("compact.restorer:CompactRestorer", network=True),
+    "mural": Model("compact.restorer:MuralRestorer", network=True),
 }
 CLASSICAL = tuple(name for name, model in MODELS.items() if not model.network)
+
+
+def bundled_weights(name: str) -> Path:
+    """Where the wheel keeps a model's weights, if it ships any."""
+    return Path(__file__).parent / "bundled" / f"{name}.safetensors"
 
 
 def weights_path(weights: Path | str) -> Path:

@@ -16,7 +16,6 @@ from ..core.settings import updated
 from ..core.weights import read_tensors
 
 FORMAT = 1
-BUNDLED = Path(__file__).parent / "bundled"
 # All under one key, since safetensors writes several in a random order and equal weights should make equal files.
 _HEADER_KEY = "lacunar"
 
@@ -39,10 +38,6 @@ class Weights:
             return updated(settings_class(), {name: self.settings[name] for name in names})
         except LacunarError as error:
             raise LacunarError(f"{self.path} has a damaged header: {error}") from None
-
-
-def bundled_weights(name: str) -> Path:
-    return BUNDLED / f"{name}.safetensors"
 
 
 def save_weights(path: Path, weights: Weights) -> None:

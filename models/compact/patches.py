@@ -12,6 +12,7 @@ from ...core.pixels import from_float, to_float
 from ...core.seeds import generator
 from ..training.recipe import Batch
 from .corrector import smooth_fill
+from .texture import follow_texture
 
 
 class Mixed(Dataset[Batch]):
@@ -28,8 +29,8 @@ class Mixed(Dataset[Batch]):
 class Filled(Dataset[Batch]):
     """`image` holds the smooth fill. A share of the patches first look as if from another camera."""
 
-    def __init__(self, patches: Dataset[Any], rephotographed: float, seed: int) -> None:
-        self.patches, self.rephotographed, self.seed = patches, rephotographed, seed
+    def __init__(self, patches: Dataset[Any], textured: bool, rephotographed: float, seed: int) -> None:
+        self.patches, self.textured, self.rephotographed, self.seed = patches, textured, rephotographed, seed
 
     def __getitem__(self, index: int) -> Batch:
         patch = self.patches[index]
@@ -40,6 +41,7 @@ class Filled(Dataset[Batch]):
         filled = truth * ~mask[..., None]
         if mask.any() and not mask.all():
             filled = smooth_fill(filled, mask)
+            filled = follow_texture(filled, mask) if self.textured else filled
         image, truth = (torch.from_numpy(pixels).permute(2, 0, 1) for pixels in (filled, truth))
         return {"image": image, "truth": truth, "mask": patch["mask"]}
 

@@ -105,6 +105,7 @@ class CompactRecipe(Recipe[CompactSettings]):
 class RestorerRecipe(CompactRecipe):
     network_class = Corrector
     starts_from = RESTORERS
+    textured = False
 
     def patches(self, source: Source, split: str) -> Dataset[Any] | None:
         if source.folder is None or is_dataset(source.folder):
@@ -116,7 +117,7 @@ class RestorerRecipe(CompactRecipe):
 
     def data(self, source: Source, split: str) -> Dataset[Any] | None:
         patches = super().data(source, split)
-        return None if patches is None else Filled(patches, self.settings.rephotographed, source.seed)
+        return None if patches is None else Filled(patches, self.textured, self.settings.rephotographed, source.seed)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         hole = batch["mask"][:, 0]
@@ -132,3 +133,7 @@ class RestorerRecipe(CompactRecipe):
     def predict(self, batch: Batch) -> Tensor:
         network: nn.Module = self.network
         return network(batch["image"].permute(0, 2, 3, 1), batch["mask"][:, 0])[0].permute(0, 3, 1, 2).clamp(0, 1)
+
+
+class MuralRecipe(RestorerRecipe):
+    textured = True

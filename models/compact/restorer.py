@@ -11,11 +11,12 @@ from numpy.typing import NDArray
 from ...core.devices import pick_device
 from ...core.pixels import Image, Mask
 from ..restorer import Restoration, Restorer
-from ..table import Loading
+from ..table import Loading, bundled_weights
 from ..tiler import SizeNeeds, predict_in_bands, store_colours
-from ..weight_files import bundled_weights, load_tensors, read_weights
+from ..weight_files import load_tensors, read_weights
 from .corrector import Corrector, smooth_fill
 from .recipe import CompactSettings
+from .texture import follow_texture
 
 
 def load_network(network_class: Any, name: str, path: Path | None, device: torch.device) -> Any:
@@ -52,3 +53,8 @@ class CompactRestorer(Restorer):
         filled, hole = (torch.from_numpy(array).to(self.device).float() for array in (tiles, holes))
         restored, log_error = self.network(filled, hole)
         return torch.cat([restored, log_error.exp()[..., None]], 3).cpu().numpy()
+
+
+class MuralRestorer(CompactRestorer):
+    def _predict(self, tiles: NDArray[np.float32], holes: Mask, seeds: Sequence[int]) -> NDArray[np.float32]:
+        return super()._predict(np.stack(list(map(follow_texture, tiles, holes))), holes, seeds)

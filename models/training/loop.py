@@ -12,6 +12,7 @@ from torch import Tensor
 from ...core.console import note, progress
 from ...core.errors import LacunarError
 from ...core.settings import as_dict
+from ..table import TRAINED_WEIGHTS
 from ..weight_files import Weights, save_weights
 from .feed import Feed, flipped, on_device
 from .recipe import Batch, Recipe, TrainingSettings
@@ -19,7 +20,6 @@ from .records import write_curves, write_history, write_samples
 from .state import State, snapshot, write_checkpoint
 
 CHECKPOINT = "checkpoint.pt"
-WEIGHTS = "weights.safetensors"
 # Drawing the curves takes about a second, which a small network would feel at every validation.
 CURVE_SECONDS = 120
 CHECKPOINT_SECONDS = 600  # at most, however far apart the validations are
@@ -114,7 +114,7 @@ class Loop:
         self.decide(state)
         if self.engine.rank == 0:
             note(f"Step {state.step}: " + ", ".join(f"{key} {value:.4g}" for key, value in (scores | losses).items()))
-            names = [WEIGHTS, *["best.safetensors"] * is_best]
+            names = [TRAINED_WEIGHTS, *["best.safetensors"] * is_best]
             names += [f"epoch-{state.step // self.feed.epoch_steps:03d}.safetensors"] * epoch_over
             self.save(state, names, pictures)
 

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 # name: (module under models/, class)
 RECIPES = {
     "undertext": ("compact.recipe", "RestorerRecipe"),
-    "mural": ("compact.recipe", "RestorerRecipe"),
+    "mural": ("compact.recipe", "MuralRecipe"),
     "overtext": ("compact.finder_recipe", "FinderRecipe"),
     "edgeconnect": ("edge.recipe", "EdgeConnectRecipe"),
     "colour-gan": ("edge.recipe", "ColourGanRecipe"),

@@ -14,17 +14,25 @@ from ...core.output import claim_output
 from ...core.parallel import Workers, limited_threads
 from ...core.settings import as_dict, configured, updated
 from ...core.weights import fetch
-from ..weight_files import bundled_weights
+from ..table import TRAINED_WEIGHTS, bundled_weights, weights_path
 from .engine import Engine, process_group
 from .feed import Feed, validation_batches
-from .loop import CHECKPOINT, WEIGHTS, Loop
+from .loop import CHECKPOINT, Loop
 from .recipe import Recipe
 from .sources import Source
 from .state import State, read_checkpoint, restore
 from .table import recipe_class
 
 CONFIGS = Path(__file__).parent.parent / "configs"
-MAKES = (CHECKPOINT, WEIGHTS, "best.safetensors", "epoch-*.safetensors", "history.csv", "curves.png", "samples/*.png")
+MAKES = (
+    CHECKPOINT,
+    TRAINED_WEIGHTS,
+    "best.safetensors",
+    "epoch-*.safetensors",
+    "history.csv",
+    "curves.png",
+    "samples/*.png",
+)
 MOST_LOADERS = 12
 
 
@@ -49,7 +57,7 @@ def train(
     """
     kind, out, source = recipe_class(model), Path(out), Source(str(dataset), seed)
     start = None if start is None else _find_start(start)
-    settings = updated(configured(kind.default_settings(start), _find_config(config)), changes or {})
+    settings = training_settings(model, start, config, changes)
     if minutes is not None and not 0 < minutes < math.inf:
         raise LacunarError(f"--minutes is {minutes}, but must be above 0.")
     if not (minutes or settings.steps or settings.epochs):
@@ -90,7 +98,14 @@ def train(
             Loop(model, recipe, *_data(recipe, source, state, loaders), out, minutes).run(state)
         if engine.rank == 0:
             note(f"Training ended with {state.ended_by}, after {state.step} steps in {state.seconds / 60:.1f} minutes.")
-    return out / WEIGHTS
+    return out / TRAINED_WEIGHTS
+
+
+def training_settings(
+    model: str, start: Path | None = None, config: Path | str | None = None, changes: Mapping[str, Any] | None = None
+) -> Any:
+    """The settings that `train` would use."""
+    return updated(configured(recipe_class(model).default_settings(start), _find_config(config)), changes or {})
 
 
 def _data(recipe: Recipe[Any], source: Source, state: State, loaders: int) -> tuple[Feed, list[Any]]:
@@ -120,7 +135,7 @@ def _find_start(start: Path | str) -> Path:
     path = Path(start)
     if not path.exists():
         raise LacunarError(f"--from {start} is neither a file nor bundled weights; give the path of a weight file.")
-    return path / WEIGHTS if (path / WEIGHTS).is_file() else path
+    return weights_path(path)
 
 
 def _find_config(config: Path | str | None) -> Path | None:
