@@ -9,7 +9,7 @@ import typer
 
 from ..core.console import note
 from ..core.errors import LacunarError
-from . import weights
+from . import reproduce, weights
 from .demo import demo
 from .inpaint import inpaint
 from .masks import masks
@@ -29,6 +29,7 @@ app = typer.Typer(
 synth = typer.Typer(help="Make a data set.", no_args_is_help=True, rich_markup_mode=None)
 
 app.add_typer(synth, name="synth")
+app.add_typer(reproduce.app, name="reproduce")
 app.add_typer(weights.app, name="weights")
 synth.command()(palimpsest)
 synth.command()(murals)

@@ -1,0 +1,1 @@
+"""The mural paper: Ciortan, George and Hardeberg (2021)."""

@@ -1,0 +1,1 @@
+"""The palimpsest paper: Jampour, Mohammed and Gippert (2024)."""
