@@ -3,10 +3,9 @@
 The torch data sets are in `stream`, `disk_patches` and `random_crops`, so that this loads without torch.
 """
 
-from . import murals
-from .murals import preview_murals, write_murals
+from .murals import MuralSettings, preview_murals, write_murals
 from .page_sets import preview_palimpsests, write_palimpsests
-from .pages import Page, palimpsest, palimpsest_patch
+from .pages import Page, palimpsest, palimpsest_patch, palimpsest_steps
 from .presets import PRESETS
 from .scripts.table import SCRIPTS
 from .settings import Settings
@@ -14,11 +13,12 @@ from .settings import Settings
 __all__ = [
     "PRESETS",
     "SCRIPTS",
+    "MuralSettings",
     "Page",
     "Settings",
-    "murals",
     "palimpsest",
     "palimpsest_patch",
+    "palimpsest_steps",
     "preview_murals",
     "preview_palimpsests",
     "write_murals",

@@ -34,8 +34,8 @@ from .preview import SHEET, clear_preview, write_preview
 from .settings import Settings
 
 GROUP = "overtext"
-BYTES_PER_PIXEL = 3.8
-"""For all of a page's files. It errs upwards: the presets take 2.6 to 3.6."""
+BYTES_PER_PIXEL = 4.0
+"""For all of a page's files. It errs upwards: the presets average 3.2 to 3.8."""
 SHEET_PAGES = 3
 DETAIL = 420
 

@@ -1,7 +1,7 @@
 """Palimpsest pages and training patches: the four steps, in order."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,13 +59,21 @@ def palimpsest(
     index: int = 0,
 ) -> Page:
     """The page that a data set with this seed has at `index` within `split`. `size` is width, height."""
-    settings = resolved(settings)
-    if size is not None:
-        settings = replace(settings, size=tuple(size))
-    lookup(dict.fromkeys(SPLITS), split, "split")
-    rng = generator(seed, "palimpsest page", split, index)
-    width, height = settings.size
-    return _render(Window(complex(width, height), 0j, (height, width)), for_one_sample(settings, rng), rng)
+    return _render(*_whole_leaf(seed, size, settings, split, index))
+
+
+def palimpsest_steps(
+    seed: int = 0,
+    size: tuple[int, int] | None = None,
+    settings: Settings | str = "sgp",
+    *,
+    split: str = "test",
+    index: int = 0,
+) -> list[NDArray[np.uint8]]:
+    """The same page after each step: background, undertext (its truth), overtext, and noise (its image)."""
+    between: list[NDArray[np.uint8]] = []
+    page = _render(*_whole_leaf(seed, size, settings, split, index), between)
+    return [between[0], page.truth, between[1], page.image]
 
 
 def palimpsest_patch(
@@ -83,20 +91,32 @@ def palimpsest_patch(
     return _render(Window(complex(*leaf), complex(*corner), (size, size)), settings, rng)
 
 
-def _render(window: Window, settings: Settings, rng: np.random.Generator) -> Page:
+def _whole_leaf(
+    seed: int, size: tuple[int, int] | None, settings: Settings | str, split: str, index: int
+) -> tuple[Window, Settings, np.random.Generator]:
+    settings = resolved(settings)
+    if size is not None:
+        settings = replace(settings, size=tuple(size))
+    lookup(dict.fromkeys(SPLITS), split, "split")
+    rng = generator(seed, "palimpsest page", split, index)
+    width, height = settings.size
+    return Window(complex(width, height), 0j, (height, width)), for_one_sample(settings, rng), rng
+
+
+def _render(
+    window: Window, settings: Settings, rng: np.random.Generator, between: list[NDArray[np.uint8]] | None = None
+) -> Page:
+    """`between`, if given, receives the pictures after the first and third steps."""
     # A generator for each step, so that tuning one leaves the others as they were.
     seed = int(rng.integers(2**62))
     leaf = background(window, settings, generator(seed, "background"))
+    photo = partial(photograph, leaf.picture, settings.camera, seed)
+    if between is not None:
+        between.append(photo())
     remains = undertext(leaf, settings, generator(seed, "undertext"))
-    truth = photograph(leaf.picture, settings.camera, seed)
-    damage = Damage(leaf)
+    truth, damage = photo(), Damage(leaf)
     opacity = overtext(damage, settings, generator(seed, "overtext"))
+    if between is not None:
+        between.append(damage.over(truth, photo()))
     noise(damage, opacity, settings, generator(seed, "noise"))
-    return Page(
-        damage.over(truth, photograph(leaf.picture, settings.camera, seed)),
-        truth,
-        damage.mask,
-        damage.core,
-        settings,
-        remains,
-    )
+    return Page(damage.over(truth, photo()), truth, damage.mask, damage.core, settings, remains)

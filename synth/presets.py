@@ -10,9 +10,15 @@ PRESETS = {
     "sgp": Settings(),
     "sinai": Settings(
         background=Background(
-            colour=(203, 218, 218), mottle_colour=(209, 207, 207), mottling=1.4, grain=1.5, ruling=1.5, stains=0.3
+            colour=(208, 223, 223),
+            mottle_colour=(214, 213, 213),
+            stain_colour=(196, 178, 178),
+            mottling=1.4,
+            grain=1.5,
+            ruling=1.9,
+            stains=0.25,
         ),
-        undertext=Undertext(colour=(166, 60, 61), fading=0.4, scraping=0.2, graininess=0.26, roughness=0.85),
+        undertext=Undertext(colour=(166, 46, 47), fading=0.33, scraping=0.2, graininess=0.26, roughness=0.85),
         overtext=Overtext(colour=(20, 22, 22), pitch=87.0, flecks=0.42, halo_colour=(188, 232, 232)),
         noise=Noise(specks=70, offset=0.08),
     ),

@@ -77,7 +77,8 @@ class Lexicon:
 
     def __init__(self, script: Script, words: Sequence[Sequence[str]], *, in_order: bool) -> None:
         rng = np.random.default_rng(0)
-        spelled = [script.spell(word, rng) for word in words]
+        distinct = {word: script.spell(word, rng) for word in dict.fromkeys(words)}
+        spelled = [distinct[word] for word in words]
         self.script = script
         self.in_order = in_order
         self.glyphs = list(dict.fromkeys(glyph for word in spelled for glyph in word))

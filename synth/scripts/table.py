@@ -10,6 +10,7 @@ import numpy as np
 from ...core.errors import LacunarError
 from ...core.files import read_text
 from ...core.settings import lookup
+from ..stamps import stamp
 from .cursive import Cursive, FreeStrokes
 from .font import Font
 from .glyphs import Lexicon, Script
@@ -53,9 +54,14 @@ def script_path(name: str) -> Path | None:
     return path
 
 
-@lru_cache(maxsize=64)
 def lexicon(name: str, alphabet: str = "", text: str = "") -> Lexicon:
     """The words of the file `text`, or else made-up words, ready to be written in the script."""
+    own_files = [Path(path) for path in (name, text) if path and path not in SCRIPTS]
+    return _lexicon(name, alphabet, text, tuple(map(stamp, own_files)))
+
+
+@lru_cache(maxsize=32)
+def _lexicon(name: str, alphabet: str, text: str, _stamps: object) -> Lexicon:
     path = script_path(name)
     if path is None:
         script = PEN_HANDS[name]()
@@ -75,9 +81,9 @@ def _words_of(path: Path) -> list[str]:
     return words
 
 
-def _made_up_words(alphabet: Sequence[str]) -> list[list[str]]:
+def _made_up_words(alphabet: Sequence[str]) -> list[tuple[str, ...]]:
     """Words of two to eight letters, in which the alphabet's first letters are the commoner, as in a language."""
     rng = np.random.default_rng(0)
     weights = 1 / (np.arange(len(alphabet)) + len(alphabet) / 4)
     letters = rng.choice(len(alphabet), (MADE_UP_WORDS, 8), p=weights / weights.sum()).tolist()
-    return [[alphabet[index] for index in word[: 2 + number % 7]] for number, word in enumerate(letters)]
+    return [tuple(alphabet[int(index)] for index in word[: 2 + number % 7]) for number, word in enumerate(letters)]

@@ -15,6 +15,7 @@ from .tiles import skins_for_a_leaf, stitched
 from .window import Window, random_offsets
 
 EDGE_REACH = 130
+SIDE_LIGHT = np.array([[0, -0.4, 0], [-0.3, 0, 0.3], [0, 0.4, 0]], np.float32)
 
 
 @dataclass(frozen=True)
@@ -98,7 +99,7 @@ def _folds(half: Window, clouds: Plane, patches: Plane, rng: np.random.Generator
     ridges = blurred(drawn(half, creases, filled=False), 1.8) * ramp(clouds, -2, 1)
     crinkles = np.abs(fractal(half, 8, 32, rng, 0.9)) * ramp(patches, 0.9, -1.8)
     surface = 1.6 * ridges - 0.22 * crinkles + fractal(half, 32, 128, rng, 1.3)
-    slope = cv2.filter2D(surface, -1, np.float32([[0, -0.4, 0], [-0.3, 0, 0.3], [0, 0.4, 0]]), None, (1, 1), 0, 1)
+    slope = cv2.filter2D(surface, -1, SIDE_LIGHT, borderType=cv2.BORDER_REPLICATE)
     return np.asarray(0.8 * slope - 0.15 * ridges, np.float32)
 
 

@@ -22,9 +22,10 @@ class Damage:
         self.core = np.zeros(leaf.window.shape, bool)
 
     def lay(self, opacity: Plane, colour: Colour) -> None:
-        visible = np.asarray(cv2.threshold(opacity, FAINTEST, 0, cv2.THRESH_TOZERO)[1], np.float32)
-        paint(self.leaf.picture, visible, colour)
-        self.mask |= visible > 0
+        """Paint with `opacity`, whose faintest values are cleared in place."""
+        cv2.threshold(opacity, FAINTEST, 0, cv2.THRESH_TOZERO, opacity)
+        paint(self.leaf.picture, opacity, colour)
+        self.mask |= opacity > 0
 
     def over(self, truth: NDArray[np.uint8], photo: NDArray[np.uint8]) -> NDArray[np.uint8]:
         """The photograph inside the mask, and the truth outside it, where compression would leave echoes."""

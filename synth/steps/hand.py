@@ -92,8 +92,8 @@ def _waves(points: Points, spectrum: NDArray[np.float64], rng: np.random.Generat
     frequency = 2 * np.pi / (lengths * rng.uniform(0.8, 1.25, len(lengths)))
     offsets = np.zeros(len(points), np.complex64)
     x, y = points.real.astype(np.float32), points.imag.astype(np.float32)
-    waves = np.float32([frequency * np.cos(heading), frequency * np.sin(heading), phase])[..., None]
+    waves = np.array([frequency * np.cos(heading), frequency * np.sin(heading), phase], np.float32)[..., None]
     heights = np.sin(waves[0] * x + waves[1] * y + waves[2])
-    pushes = np.float32([amplitudes * np.cos(push), amplitudes * np.sin(push)]) * np.float32(2**0.5)
+    pushes = np.array([amplitudes * np.cos(push), amplitudes * np.sin(push)], np.float32) * np.float32(2**0.5)
     offsets.real, offsets.imag = np.einsum("aw,wp->ap", pushes, heights)
     return offsets.astype(np.complex128)

@@ -21,8 +21,8 @@ class Block:
     centre: complex
     direction: complex
     line_length: float
-    lefts: NDArray[np.float64]
-    baselines: NDArray[np.float64]
+    lefts: NDArray[np.floating]
+    baselines: NDArray[np.floating]
 
     @classmethod
     def ruled(cls, leaf: complex, writing: Writing) -> "Block":

@@ -10,7 +10,7 @@ from .window import Points, random_offsets
 
 
 def noise(damage: Damage, overtext: Plane, settings: Settings, rng: np.random.Generator) -> None:
-    """Add the damage that is not writing. `overtext` is the opacity of the later text."""
+    """Add the damage that is not writing. `overtext` is the later text's opacity, at half the resolution."""
     amounts, window, blur = settings.noise, damage.leaf.window, settings.camera.blur
     if amounts.offset:
         # The facing page is in the same hand, and lands mirrored.
@@ -18,7 +18,7 @@ def noise(damage: Damage, overtext: Plane, settings: Settings, rng: np.random.Ge
         limit = float(np.log((1 - amounts.offset) / amounts.offset) / 1.7)
         contact = ramp(fractal(half, 2, 512, rng, 0.4), limit, limit + 1.2)
         if contact.any():
-            facing = blurred(np.ascontiguousarray(overtext[::2, ::-2]), 0.8)
+            facing = blurred(np.ascontiguousarray(overtext[:, ::-1]), 0.8)
             damage.lay(doubled(0.5 * facing * contact, window), settings.overtext.colour)
 
     blots = window.scatter(amounts.blots, 40, rng)

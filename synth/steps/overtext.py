@@ -2,18 +2,31 @@
 
 import numpy as np
 
-from ..settings import Settings
+from ..settings import Overtext, Settings
 from .damage import Damage
 from .pen import write
 from .planes import Plane, blurred, fractal, ramp
 
 
 def overtext(damage: Damage, settings: Settings, rng: np.random.Generator) -> Plane:
-    """Write the overtext with its halo, and return its opacity."""
-    writing, window = settings.overtext, damage.leaf.window
+    """Write the overtext with its halo, and return its opacity at half the resolution."""
+    writing = settings.overtext
+    plane = blurred(_strokes(damage, writing, rng), settings.camera.blur)
+    if writing.halo and writing.halo_strength:
+        halo = ramp(blurred(plane, writing.halo), 0.1, 0.35)
+        halo *= np.float32(writing.halo_strength)
+        damage.lay(halo, writing.halo_colour)
+    damage.lay(plane, writing.colour)
+    damage.mask |= damage.core
+    return plane[::2, ::2].copy()
+
+
+def _strokes(damage: Damage, writing: Overtext, rng: np.random.Generator) -> Plane:
+    """The ink's opacity before any blur. Its core is noted in `damage`."""
+    window = damage.leaf.window
     inked = write(window, writing, rng)
     # Read backwards, so that the mask's edge tells nothing of the grain beneath it.
-    grain = damage.leaf.grain.ravel()[::-1].take(inked.pixels)
+    grain = damage.leaf.grain.ravel()[::-1][inked.pixels]
     cover = inked.cover(grain * np.float32(writing.roughness))
     damage.core.ravel()[inked.pixels[cover >= 0.5]] = True
 
@@ -26,11 +39,4 @@ def overtext(damage: Damage, settings: Settings, rng: np.random.Generator) -> Pl
         loose = inked.at(fractal(window, 2, 64, rng, -0.15)) + 0.5 * grain - 3 * (load - 1)
         limit = 3.2 - 3 * writing.flecks
         opacity *= 1 - 0.6 * ramp(loose, limit - 1, limit + 1) * ramp(inked.depth, -1, 1.5)
-    plane = blurred(inked.spread(cover * opacity), settings.camera.blur)
-    if writing.halo and writing.halo_strength:
-        halo = ramp(blurred(plane, writing.halo), 0.1, 0.35)
-        halo *= np.float32(writing.halo_strength)
-        damage.lay(halo, writing.halo_colour)
-    damage.lay(plane, writing.colour)
-    damage.mask |= damage.core
-    return plane
+    return inked.spread(cover * opacity)

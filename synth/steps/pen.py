@@ -23,7 +23,7 @@ class Inked:
     lexicon: Lexicon
     text: SetText
     path: PenPath
-    pixels: NDArray[np.intp]
+    pixels: NDArray[np.int32]
     """Positions in the flattened window."""
     depth: Plane
     """How far inside the stroke's edge each pixel is; negative outside."""
@@ -31,10 +31,10 @@ class Inked:
     """The point of the path that wrote it."""
 
     def at(self, plane: Plane) -> Plane:
-        return plane.ravel().take(self.pixels)
+        return plane.ravel()[self.pixels]
 
     def load(self) -> Plane:
-        return self.path.load.astype(np.float32).take(self.point)
+        return self.path.load.astype(np.float32)[self.point]
 
     def cover(self, edge_shift: Plane | float = 0.0) -> Plane:
         """The share of each pixel that is inked, once the edge has moved outwards by `edge_shift`."""
@@ -59,8 +59,8 @@ def write(window: Window, writing: Writing, rng: np.random.Generator) -> Inked:
     depth = np.full(window.shape, -reach, np.float32)
     point = np.empty(window.shape, np.int32)
     _sweep(table, path.stroke, reach, depth, point)
-    pixels = np.flatnonzero(depth > -reach)
-    return Inked(window, lexicon, text, path, pixels, depth.ravel().take(pixels), point.ravel().take(pixels))
+    pixels = np.flatnonzero(depth > -reach).astype(np.int32)
+    return Inked(window, lexicon, text, path, pixels, depth.ravel()[pixels], point.ravel()[pixels])
 
 
 @numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 
 from .window import Points, Window
 
-Plane = NDArray[np.float32]
+Plane = NDArray[np.floating]
+"""Always float32, though NumPy's own types lose track of that in arithmetic."""
 
 # The standard deviation that uniform noise on -0.5..0.5 is left with after 0, 1, and more doublings.
 _SPREAD = (0.2887, 0.158, 0.142)
@@ -45,7 +46,8 @@ def streaks(window: Window, width: float, length: float, degrees: float, rng: np
     matrix = np.array([[cos / length, -sin / length], [sin / width, cos / width]]) * window.step
     origin = (np.array(noise.shape[::-1]) - 1) / 2 - matrix @ np.array(window.shape[::-1]) / 2
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    return np.asarray(cv2.warpAffine(noise, np.column_stack([matrix, origin]), window.shape[::-1], flags=flags))
+    to_noise = np.column_stack([matrix, origin])
+    return np.asarray(cv2.warpAffine(noise, to_noise, window.shape[::-1], flags=flags), np.float32)
 
 
 def ramp(values: Plane, low: float, high: float) -> Plane:

@@ -11,6 +11,7 @@ from ...core.errors import LacunarError, raise_if_any
 from ...core.files import atomic, files_hash
 from ...core.images import check_files, find_images
 from ...core.weights import cache_folder
+from ..stamps import stamp
 from . import blank_parts
 from .blank_parts import Skin, find_skin
 from .planes import Plane
@@ -21,7 +22,7 @@ ENOUGH_VALUES = 3 * 250_000
 
 def check_tiles(path: Path) -> None:
     """Stop unless every picture has some blank part."""
-    pictures = _pictures(path)
+    pictures = _pictures(path, stamp(path))
     check_files(pictures)
     problems = []
     with progress(len(pictures), "Backgrounds") as advance:
@@ -36,7 +37,7 @@ def check_tiles(path: Path) -> None:
 
 def skins_for_a_leaf(path: Path, rng: np.random.Generator) -> list[Skin]:
     """A leaf is one skin, so it draws on one picture, or on as few as keep repeats out of sight."""
-    pictures, skins = _pictures(path), []
+    pictures, skins = _pictures(path, stamp(path)), []
     for index in rng.permutation(len(pictures)):
         skins.append(_skin(pictures[index]))
         if sum(skin.tiles.size for skin in skins) >= ENOUGH_VALUES:
@@ -66,7 +67,7 @@ def stitched(window: Window, skins: list[Skin], rng: np.random.Generator) -> Pla
 
 
 @lru_cache(maxsize=8)
-def _pictures(path: Path) -> list[Path]:
+def _pictures(path: Path, _stamp: object) -> list[Path]:
     pictures = [path] if path.is_file() else find_images(path)
     if not pictures:
         raise LacunarError(f"{path} has no pictures. Give a folder of blank tiles or of written pages.")
@@ -74,7 +75,7 @@ def _pictures(path: Path) -> list[Path]:
 
 
 @lru_cache(maxsize=4096)
-def _stored(path: Path) -> Path:
+def _stored(path: Path, _stamp: object) -> Path:
     """The search takes a second a page, so its result is kept for other workers and later runs."""
     stored = cache_folder() / "backgrounds" / f"{files_hash([path, Path(blank_parts.__file__)])}.npz"
     if not stored.exists():
@@ -84,7 +85,11 @@ def _stored(path: Path) -> Path:
     return stored
 
 
-@lru_cache(maxsize=4)
 def _skin(path: Path) -> Skin:
-    with np.load(_stored(path)) as arrays:
+    return _loaded(_stored(path, stamp(path)))
+
+
+@lru_cache(maxsize=4)
+def _loaded(stored: Path) -> Skin:
+    with np.load(stored) as arrays:
         return Skin(arrays["colour"], arrays["tiles"])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-Points = NDArray[np.complex128]
+Points = NDArray[np.complexfloating]
 """Places as x + iy, y downwards, so that turning is a product."""
 
 
