@@ -25,7 +25,7 @@ def differences(truth: Image, output: Image, mask: Mask) -> Differences:
     rows = max(_STRIP_PIXELS // truth.shape[1], 1)
     for top in range(0, len(truth), rows):
         first, second = (_at_depth(image[top : top + rows], depth) for image in (truth, output))
-        error = cv2.absdiff(first, second)
+        error = np.asarray(cv2.absdiff(first, second), depth)
         known = (~mask[top : top + rows]).view(np.uint8)
         total, there = cv2.norm(error, cv2.NORM_L1), cv2.norm(error, cv2.NORM_L1, known)
         inside, outside = inside + total - there, outside + there

@@ -57,7 +57,7 @@ def _set_records(lineup: Lineup, metrics: Sequence[Metric], results: Sequence[Re
     groups = defaultdict(list)
     for case, result in zip(lineup.cases, results, strict=True):
         groups[case.group].append(result)
-    sets = {group: own for group, own in groups.items() if 1 < len(own) < len(results)} | {"": results}
+    sets = {group: own for group, own in groups.items() if group and 1 < len(own) < len(results)} | {"": results}
     for metric in (metric for metric in metrics if metric.per_set):
         for group, own in sets.items():
             truth_rows = feature_rows([result["features"][metric.name] for result in own])

@@ -127,7 +127,13 @@ def _case(sample: Sample, outputs: dict[str, Path | str], damaged: Path | None, 
     if sample.truth is None:
         raise LacunarError(f"{found.inputs[0]} has no truth for {sample.name}; get the release that has the truths.")
     labels = sample.mask, found.hole, sample.ink, sample.letters
-    return Case(sample.name, sample.group, sample.source, sample.truth, outputs, damaged, *labels)
+    name, group = _printable(sample.name), _printable(sample.group)
+    return Case(name, group, sample.source, sample.truth, outputs, damaged, *labels)
+
+
+def _printable(name: str) -> str:
+    """Old archives unpack to names that are not UTF-8, and no table could hold their raw bytes."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def _pair(names: Sequence[str], output: Path, pattern: str | None) -> Pairing:
@@ -147,4 +153,4 @@ def _pair(names: Sequence[str], output: Path, pattern: str | None) -> Pairing:
 
 
 def _some(names: Sequence[str], most: int = 20) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
+    return _printable(", ".join(names[:most])) + f" and {len(names) - most} more" * (len(names) > most)

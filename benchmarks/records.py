@@ -27,8 +27,8 @@ HEADER = ",".join(Record._fields)
 
 def check_scores_path(path: Path, *, overwrite: bool, inputs: Iterable[Path]) -> None:
     """Refuse what can be refused before the scores are known."""
-    if path.is_dir():
-        raise LacunarError(f"{path} is a folder; name a file for the scores, such as {path / 'scores.csv'}.")
+    if path.exists() and not path.is_file():
+        raise LacunarError(f"{path} is not a plain file; name one for the scores, such as scores.csv.")
     if not path.exists() or _is_scores_file(path):
         return
     if any(path.resolve().is_relative_to(source.resolve()) for source in inputs):
@@ -45,7 +45,7 @@ def write_scores(
     text = csv_text([Record._fields, *records])
     if path.exists() and not overwrite and path.read_bytes() != text.encode():
         raise LacunarError(f"{path} holds other scores; name another file, or pass --overwrite.")
-    write_text(path, text)
+    write_text(path.resolve(), text)
 
 
 def read_scores(path: str | Path) -> list[Record]:

@@ -52,7 +52,7 @@ class Scores:
 
     def values(self, method: str, metric: str, region: str = "image") -> dict[str, float]:
         """The score of each image that has one."""
-        return {r.image: r.value for r in self._records_of(method, metric, region) if r.image}
+        return {} if self._metric(metric).per_set else dict(self._values(method, metric, region))
 
     def mean(self, method: str, metric: str, region: str = "image", group: str | None = None) -> float:
         """The figure that the table prints."""
@@ -66,17 +66,17 @@ class Scores:
         cases = self.cases if group is None else lookup(self.groups, group, "group")
         if not self._metric(metric).per_set:
             return self.cell_over(cases, method, metric, region)
-        wanted = group if group and len(self.groups) > 1 else ""
-        for record in self._records_of(method, metric, region):
-            if record.group == wanted:
-                return Cell(record.value, count=len(cases))
-        return Cell(count=0, absent="A score of a whole set needs two images or more, and has no hole score.")
+        # In the records, no group stands for all images; so the images outside any group have no score of their own.
+        key = "" if len(cases) == len(self.cases) else group or None
+        if key is not None and key in (values := self._values(method, metric, region)):
+            return Cell(values[key], count=len(cases))
+        return Cell(count=0, absent="A score of a whole set needs a named group of two images or more.")
 
     def cell_over(self, cases: Sequence[Case], method: str, metric: str, region: str = "image") -> Cell:
         """Likewise over any of `self.cases`."""
         if self._metric(metric).per_set:
             return Cell(count=0, absent="A score of a whole set is made only for all images and for each group.")
-        values = self.values(method, metric, region)
+        values = self._values(method, metric, region)
         scored = [case for case in cases if case.name in values]
         if not scored:
             return Cell(count=0, absent="No image has this score: the holes are empty, or hide nothing that it judges.")
@@ -109,13 +109,15 @@ class Scores:
     def _metric(self, name: str) -> Metric:
         return lookup({metric.name: metric for metric in self.metrics}, name, "scored metric")
 
-    def _records_of(self, method: str, metric: str, region: str) -> list[Record]:
-        own = lookup(self._index, method, "method")
-        return own.get((self._metric(metric).name, region), [])
+    def _values(self, method: str, metric: str, region: str) -> dict[str, float]:
+        """By image, or by group for a score of a whole set."""
+        lookup(REGIONS, region, "region")
+        return lookup(self._index, method, "method").get((self._metric(metric).name, region), {})
 
     @cached_property
-    def _index(self) -> dict[str, dict[tuple[str, str], list[Record]]]:
-        index: dict[str, dict[tuple[str, str], list[Record]]] = {method: {} for method in self.methods}
+    def _index(self) -> dict[str, dict[tuple[str, str], dict[str, float]]]:
+        index: dict[str, dict[tuple[str, str], dict[str, float]]] = {method: {} for method in self.methods}
         for record in self.records:
-            index[record.method].setdefault((record.metric, record.region), []).append(record)
+            own = index[record.method].setdefault((record.metric, record.region), {})
+            own[record.image or record.group] = record.value
         return index

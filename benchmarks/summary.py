@@ -58,7 +58,7 @@ def summary_tables(scores: Scores, by: str) -> list[Table]:
     sections = SECTIONS[by](scores)
     if by == "group" and len(sections) == 1:
         sections = []
-    notes = [_statistics_note(scores), *_infinite_notes(scores), *scores.notes]
+    notes = [_statistics_note(scores), *_set_notes(scores), *_infinite_notes(scores), *scores.notes]
     tables = [_region_table(scores, region, by, sections, notes) for region in REGIONS]
     return [table for table in [*tables, paired_table(scores)] if table]
 
@@ -126,14 +126,23 @@ def _statistics_note(scores: Scores) -> str:
     elif sources == 1:
         note = f"Mean ± SD of {count} images. They have one source, so there are no intervals."
     else:
+        few = statistics.FEWEST_SOURCES_TO_RESAMPLE
+        method = f"studentised bootstrap, {statistics.RESAMPLES} resamples, seed {scores.seed}; Student's t"
+        method = f"{method} in cells of under {few} sources" if sources >= few else "Student's t: too few to resample"
         note = (
-            f"Mean ± SD [95 % interval of the mean] of {count} images from {sources} sources. Intervals resample the "
-            f"sources (studentised bootstrap, {statistics.RESAMPLES} resamples, seed {scores.seed}; "
-            f"Student's t under {statistics.FEWEST_SOURCES_TO_RESAMPLE} sources)."
+            f"Mean ± SD [95 % interval of the mean] of {count} images from {sources} sources. Intervals are by source "
+            f"({method})."
         )
     if scores.coverage:
         note += f" Holes cover {100 * sum(scores.coverage.values()) / len(scores.coverage):.2f} % on average."
     return note
+
+
+def _set_notes(scores: Scores) -> list[str]:
+    names = ", ".join(metric.name for metric in scores.metrics if metric.per_set)
+    return (
+        [f"{names}: one score for the whole set, with no interval or test; compare only at equal n."] if names else []
+    )
 
 
 def _infinite_notes(scores: Scores) -> list[str]:

@@ -8,8 +8,8 @@ from itertools import zip_longest
 from ..tables import PrintedCell, Table, opens_section, printed_rows
 from .blocks import runs_that_fit
 
-# Characters of \footnotesize that fit the article class's line, and the space between two columns.
-LINE, GAP = 82, 2
+# In points: the article class's line, and the space between two columns.
+LINE, GAP = 345, 6
 # Rows that fit its page, and the lines of a tabular that are not rows.
 PAGE, TABULAR_FRAME = 48, 6
 
@@ -40,15 +40,16 @@ def as_latex(tables: Sequence[Table]) -> str:
 
 def _floats(table: Table) -> Iterator[str]:
     notes = [rf"{_escaped(note)}\par" for note in table.all_notes()]
-    room = max(PAGE - sum(len(note) // LINE + 1 for note in notes), PAGE // 2)
+    room = max(PAGE - sum(_width(note) // LINE + 1 for note in table.all_notes()), PAGE // 2)
     tabulars = list(_tabulars(table, room))
     pages = runs_that_fit([len(lines) for lines in tabulars], room + TABULAR_FRAME)
     for page in pages:
         yield "\n".join(
             [
                 r"\begin{table}[htbp]",
+                *[r"\addtocounter{table}{-1}"] * (page is not pages[0]),
                 rf"\caption{{{_escaped(table.title)}{'' if page is pages[0] else ' (continued)'}}}",
-                r"\smallskip\centering\footnotesize\setlength{\tabcolsep}{4pt}",
+                r"\smallskip\centering\footnotesize\setlength{\tabcolsep}{3pt}",
                 *(line for index in page for line in tabulars[index]),
                 *([r"\raggedright\scriptsize", *notes] if page is pages[-1] else []),
                 r"\end{table}",
@@ -62,7 +63,7 @@ def _tabulars(table: Table, height: int) -> Iterator[list[str]]:
     labels = zip(table.labels, *(row.labels for row in table.rows), strict=True)
     room = LINE - sum(max(map(_width, column)) + GAP for column in labels)
     widths = [
-        max([_width(column.heading), *(len(line) for cells in rows for line in cells[c].lines)]) + GAP
+        max([_width(column.heading), *(_width(line) for cells in rows for line in cells[c].lines)]) + GAP
         for c, column in enumerate(table.columns)
     ]
     for block in runs_that_fit(widths, room):
@@ -82,8 +83,14 @@ def _tabulars(table: Table, height: int) -> Iterator[list[str]]:
 
 
 def _width(text: str) -> int:
-    """In digits, allowing for capitals and signs, and for letters that may print as their code point."""
-    return round(sum(12 if r"\lacunarletter" in _character(c) else 1 if c.islower() else 1.3 for c in text))
+    """Roughly, in points. A letter that the font lacks prints as its code point."""
+    points = 0.0
+    for char in text:
+        if r"\lacunarletter" in _character(char):
+            points += 40
+        else:
+            points += 2.6 if char in " .,[]il-" else 4.4 if char.isdigit() or char.islower() else 6.7
+    return round(points)
 
 
 def _line(cells: Iterable[str]) -> str:

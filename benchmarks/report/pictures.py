@@ -22,7 +22,7 @@ MOST_LOSSLESS_PIXELS = 1 << 20
 LONGEST_SIDE = 4096
 THUMBNAIL_SIDE = 256
 ERROR_LIMIT = 40
-OUTLINE_COLOUR = (0, 255, 255)
+OUTLINE_COLOUR = (0, 150, 255)
 NOTE = f"Pictures over a megapixel are shown as JPEG, at most {LONGEST_SIDE} px long; the scores use the originals."
 
 
@@ -91,7 +91,7 @@ class DrawCase:
 
 
 @cache
-def error_colours() -> NDArray[np.uint8]:
+def error_colours() -> Image:
     """256 x 1 x 3, RGB, from no error up to the limit."""
     return np.ascontiguousarray(
         cv2.applyColorMap(np.arange(256, dtype=np.uint8)[:, None], cv2.COLORMAP_MAGMA)[..., ::-1]

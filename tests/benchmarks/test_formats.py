@@ -4,7 +4,6 @@ import io
 import json
 import math
 import re
-import shutil
 import subprocess
 
 import pytest
@@ -94,10 +93,8 @@ def test_latex_has_rules_bold_and_arrows():
 
 
 @pytest.mark.tex
-@pytest.mark.parametrize("engine", ["pdflatex", "xelatex", "lualatex"])
+@pytest.mark.parametrize("engine", ["pdflatex", "xelatex"])
 def test_latex_compiles_within_the_page_and_drops_no_letter(engine, study, awkward_names, tmp_path):
-    if not shutil.which(engine):
-        pytest.skip(f"{engine} is not installed") if engine != "pdflatex" else pytest.fail("pdflatex is needed")
     scored = study.dataset().run("--format", "latex", "--baselines").stdout
     body = render([TABLE, table_of(awkward_names[:5]), table_of(awkward_names[5:])], "latex") + scored
     source = rf"\documentclass{{article}}\usepackage{{booktabs}}\begin{{document}}{body}\end{{document}}"

@@ -107,7 +107,7 @@ def test_the_viewer_compares_zooms_and_shows_outline_and_errors(study, open_repo
     assert colour_at(page, 12, 12) == tuple(output[12, 12])
 
     def outline_pixels():
-        return (canvas_pixels(page) == (0, 255, 255)).all(axis=2).sum()
+        return (canvas_pixels(page) == (0, 150, 255)).all(axis=2).sum()
 
     assert outline_pixels() == 0
     page.check("#outline")

@@ -1,6 +1,8 @@
 """The score command on the folders that users bring."""
 
+import os
 import shutil
+import sys
 import unicodedata
 
 import pytest
@@ -83,6 +85,11 @@ def test_spaces_accents_and_other_scripts_pair(study):
     study.add(*names)
     (study.out / "café.png").rename(study.out / unicodedata.normalize("NFD", "café.png"))
     assert_paired(study, names)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such names")
+def test_a_name_that_is_not_utf8_is_scored_and_written(study):
+    assert_paired(study.add(os.fsdecode(b"caf\xe9")), [r"caf\xe9"], "--report", study.root / "report")
 
 
 def test_two_single_files_are_scored_whatever_their_names(study):

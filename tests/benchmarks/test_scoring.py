@@ -131,6 +131,18 @@ def test_a_file_that_is_not_the_weights_stops(study, monkeypatch):
     study.add("a", shape=(64, 64)).stops("--metrics", "lpips", saying=["alexnet-owt-7be5be79.pth"])
 
 
+def test_scores_of_the_text_use_the_data_sets_labels_and_state_the_readers_accuracy(study):
+    pages = study.root / "pages"
+    study.lacunar("synth", "palimpsest", pages, "-n", 1, "--size", "700x500", "--split", "0/0/100", "--jobs", 1)
+    truth, mask = pages / "test/truth", pages / "test/mask"
+    scores = score(pages, truth, metrics="ink-f1,letter-error", baselines=["flat"], workers=ONE)
+    assert (scores.mean("truth", "ink-f1", "hole"), scores.mean("truth", "letter-error", "hole")) == (1, 0)
+    assert scores.mean("flat", "ink-f1", "hole") < 0.2
+    assert {record.region for record in scores.records} == {"hole"}
+    assert all("reader accuracy on the truth" in scores.render(format) for format in FORMATS)
+    assert score(truth, truth, mask=mask, metrics="ink-f1").mean("truth", "ink-f1", "hole") == 1
+
+
 def test_letter_error_needs_a_palimpsest_data_set(study):
     study.dataset().stops("--metrics", "letter-error", saying=["synth palimpsest"])
 
@@ -153,7 +165,7 @@ def test_one_process_several_and_dask_give_the_same_scores(study):
     from distributed import LocalCluster
 
     # Enough work that the second process starts in time to take part.
-    study.add(*map(str, range(40)), shape=(700, 700))
+    study.add(*map(str, range(30)), shape=(500, 500))
     options = {"mask": study.mask, "baselines": ["telea"]}
     alone = score(study.truth, study.out, workers=ONE, **options)
     assert score(study.truth, study.out, workers=Workers(2), **options).records == alone.records

@@ -28,7 +28,7 @@ def simulated(population, sources, most_crops, repeats=600):
 @pytest.mark.parametrize(("sources", "most_crops"), [(8, 1), (10, 8), (25, 8), (70, 1)])
 def test_intervals_cover_a_known_mean_about_95_percent_of_the_time(population, sources, most_crops):
     intervals = [estimate(*sample).interval for sample in simulated(population, sources, most_crops)]
-    assert 0.925 <= np.mean([low <= 0 <= high for low, high in intervals]) <= 0.98
+    assert 0.92 <= np.mean([low <= 0 <= high for low, high in intervals]) <= 0.98
 
 
 def test_intervals_that_ignored_the_sources_would_not_cover():

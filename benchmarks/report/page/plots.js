@@ -67,7 +67,7 @@ function drawPlot({ plot, measure }) {
   context.fillText(data.masked ? "hole, % of the image" : "rank, best first", (MARGIN.left + width) / 2, height - 4);
 
   const crowded = dots.length > 600;
-  context.globalAlpha = crowded ? 0.25 : 0.55;
+  context.globalAlpha = Math.min(1, Math.max(0.25, 10 / Math.sqrt(dots.length)));
   for (const dot of dots) {
     context.fillStyle = colourOf(dot.method);
     context.beginPath();

@@ -28,6 +28,7 @@ function drawSide(context, side, from, to) {
   context.rect(from, 0, to - from, canvas.clientHeight);
   context.clip();
   if (picture) place(context, picture);
+  if ($("outline").checked) context.drawImage(outlineCanvas, 0, 0, canvas.clientWidth, canvas.clientHeight);
   const label = asError ? `${layer.label}: error` : layer.label;
   context.font = "13px system-ui, sans-serif";
   const width = context.measureText(label).width + 12;
@@ -40,14 +41,13 @@ function drawSide(context, side, from, to) {
 }
 
 // The hole shifted each way, less the hole itself, is a line of one width at every zoom.
-function drawOutline(context) {
+function traceOutline() {
+  const scratch = clearedContext(outlineCanvas, canvas.clientWidth, canvas.clientHeight);
   const hole = loaded(`pictures/${view.index}/hole.png`);
   if (!hole) return;
-  const scratch = clearedContext(outlineCanvas, canvas.clientWidth, canvas.clientHeight);
   for (const [dx, dy] of [[1, 1], [1, -1], [-1, 1], [-1, -1]]) place(scratch, hole, dx, dy);
   scratch.globalCompositeOperation = "destination-out";
   place(scratch, hole);
-  context.drawImage(outlineCanvas, 0, 0, canvas.clientWidth, canvas.clientHeight);
 }
 
 function splitPosition() {
@@ -64,9 +64,9 @@ function draw() {
   }
   const context = clearedContext(canvas);
   const split = splitPosition();
+  if ($("outline").checked) traceOutline();
   drawSide(context, "left", 0, split);
   drawSide(context, "right", split, width);
-  if ($("outline").checked) drawOutline(context);
   context.fillStyle = "#fff";
   context.shadowColor = "#000";
   context.shadowBlur = 3;
