@@ -3,7 +3,9 @@
 The operator is the square of the five-point Laplacian with mirrored borders, and the unknowns are the hole's pixels.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import cv2
 import numpy as np
@@ -15,6 +17,7 @@ from .stencils import PAD, Plane
 
 EXACT = 1e-4  # a fortieth of an 8-bit level
 _MOST_ITERATIONS = 2000
+_DISTRICT = 320  # px
 # Richardson steps at Chebyshev nodes damp the operator's eigenvalues from 2 to 64; coarser grids take the rest.
 _STEPS = tuple(np.float32(1 / (33 + 31 * np.cos(np.pi * (node + 0.5) / 4))) for node in (0, 3, 1, 2))
 
@@ -38,25 +41,41 @@ class _Level:
 
 def fill_biharmonic(image: Image, mask: Mask, tolerance: float = EXACT) -> Image:
     """Fill in place, clipped to each channel's known range. It stops when no pixel moves by `tolerance`."""
-    left, top, width, height = cv2.boundingRect(mask.view(np.uint8))
-    window = np.s_[max(top - 2 * PAD, 0) : top + height + 2 * PAD, max(left - 2 * PAD, 0) : left + width + 2 * PAD]
-    hole, known = mask[window], (~mask).view(np.uint8)
-    levels, shares = _levels(hole), _known_shares(hole)
-    planes = image.reshape(*mask.shape, -1)
-    for channel in range(planes.shape[2]):
-        plane = to_float(planes[..., channel])
-        low, high = cv2.minMaxLoc(plane, known)[:2]
-        plane = np.pad(_spread(plane[window] * shares[0], shares), PAD)
-        _solve(plane, levels, tolerance)
-        solved = from_float(np.clip(plane[PAD:-PAD, PAD:-PAD], low, high), image.dtype)
-        planes[(*window, channel)] = np.where(hole, solved, planes[(*window, channel)])
+    planes, known = image.reshape(*mask.shape, -1), (~mask).view(np.uint8)
+    ranges = [cv2.minMaxLoc(to_float(planes[..., channel]), known)[:2] for channel in range(planes.shape[2])]
+    for window, hole in _independent_parts(mask):
+        levels, shares = _levels(hole), _known_shares(mask[window])
+        for channel, (low, high) in enumerate(ranges):
+            pixels = planes[(*window, channel)]
+            plane = _padded(_spread(to_float(pixels) * shares[0], shares))
+            _solve(plane, levels, tolerance)
+            pixels[...] = np.where(hole, from_float(np.clip(plane[PAD:-PAD, PAD:-PAD], low, high), image.dtype), pixels)
     return image
+
+
+def _independent_parts(mask: Mask) -> Iterator[tuple[tuple[slice, slice], Mask]]:
+    """Holes that no stencil joins, gathered by district. Each part fits the cache, and converges at its own pace."""
+    even = np.pad(mask, [(0, side % 2) for side in mask.shape])
+    cells = even[::2, ::2] | even[1::2, ::2] | even[::2, 1::2] | even[1::2, 1::2]
+    _, labels, boxes, centres = cv2.connectedComponentsWithStats(cells.view(np.uint8), connectivity=8)
+    districts = np.concatenate([[-1], (centres[1:] // (_DISTRICT // 2)).astype(int) @ (1, len(labels[0]))])
+    for district in np.unique(districts[1:]):
+        chosen = districts == district
+        left, top = np.maximum(boxes[chosen, :2].min(0) - PAD, 0)
+        right, bottom = (boxes[chosen, :2] + boxes[chosen, 2:4]).max(0) + PAD
+        window = slice(2 * top, 2 * bottom), slice(2 * left, 2 * right)
+        own, hole = chosen[labels[top:bottom, left:right]].repeat(2, 0).repeat(2, 1), mask[window]
+        yield window, hole & own[: hole.shape[0], : hole.shape[1]]
+
+
+def _padded(plane: NDArray[Any]) -> NDArray[Any]:
+    return cv2.copyMakeBorder(plane, PAD, PAD, PAD, PAD, cv2.BORDER_CONSTANT)
 
 
 def _levels(hole: Mask) -> list[_Level]:
     levels = []
     while hole.any():
-        padded = np.pad(hole, PAD).view(np.uint8)
+        padded = _padded(hole.view(np.uint8))
         planes = (np.zeros(padded.shape, np.float32) for _ in range(3))
         levels.append(_Level((hole.shape[0], hole.shape[1]), padded, stencils.find_spans(padded), *planes))
         even = np.pad(hole, [(0, side % 2) for side in hole.shape], mode="edge")

@@ -37,7 +37,7 @@ def seconds(work: Callable[[], object], device: torch.device, repeats: int = 3) 
     return min(times)
 
 
-def _restorer(model: str, settings: dict[str, Any], tensors: dict[str, Tensor], device: torch.device) -> Any:
+def restorer_of(model: str, settings: dict[str, Any], tensors: dict[str, Tensor], device: torch.device) -> Any:
     with tempfile.TemporaryDirectory() as folder:
         save_weights(path := Path(folder) / "weights", Weights(model, settings, "srgb", tensors))
         return models.load(model, path, device=str(device))
@@ -64,7 +64,7 @@ def mat(device: torch.device, count: int, target: float) -> Ratio:
     tensors = parity.mat_network(Generator, 512).state_dict()
     tensors = {name: tensor * ("noise" not in name) for name, tensor in tensors.items()}  # the port has no noise
     peer = _peer_mat(tensors, device)
-    ours = _restorer("mat", {"patch": 512, "width": 1}, {f"generator.{k}": v for k, v in tensors.items()}, device)
+    ours = restorer_of("mat", {"patch": 512, "width": 1}, {f"generator.{k}": v for k, v in tensors.items()}, device)
     image, mask = _inputs(count, 512, device)
     with torch.inference_mode():
         # The port takes one image at a time.
@@ -93,7 +93,7 @@ def plain_edgeconnect() -> Pipeline:
 
 def edgeconnect(device: torch.device, count: int, side: int, target: float) -> Ratio:
     plain = plain_edgeconnect()
-    ours = _restorer("edgeconnect", asdict(Design()), plain.state_dict(), device)
+    ours = restorer_of("edgeconnect", asdict(Design()), plain.state_dict(), device)
     image, mask = _inputs(count, side, device)
     planes = {"image": image, "mask": mask, "known_edges": torch.zeros_like(mask)}
     plain.to(device)

@@ -10,13 +10,14 @@ from torch.nn import functional
 from torch.utils.data import Dataset
 
 from ...core.errors import LacunarError
-from ...core.pixels import to_float
+from ...core.pixels import Mask, to_float
 from ...core.seeds import generator
 from ...masks.noise import smooth_noise
-from ...synth.pages import palimpsest_patch
+from ...synth.pages import Page, palimpsest_patch
 from ...synth.stream import PalimpsestStream
 from ..training.recipe import Batch
 from ..training.sources import Source
+from .darkness import Planes, blackness, darkness, ink_level, resized
 from .finder import FINDER, Segmenter, evidence
 from .recipe import CompactRecipe, CompactSettings
 
@@ -31,32 +32,49 @@ class Overwritten(Dataset[Batch]):
         self.stream = stream
 
     def __getitem__(self, index: int) -> Batch:
-        stream = self.stream
-        first = index * _MOST_DRAWS
-        page = palimpsest_patch(stream.settings, stream.seed, first, stream.size, split=stream.split)
-        for draw in range(1, _MOST_DRAWS):
-            # The ink's level is read from the patch, as it will be from a page, so the patch needs some.
-            if page.overtext.mean() > _LEAST_OVERTEXT:
-                break
-            page = palimpsest_patch(stream.settings, stream.seed, first + draw, stream.size, split=stream.split)
-        rng = generator(stream.seed, "finder", index)
-        image, truth = to_float(page.image), to_float(page.truth)
-        if rng.random() < 0.5:  # a pen lightens in its hairlines and as it runs dry
-            thick = cv2.GaussianBlur(page.overtext.astype(np.float32), (0, 0), rng.uniform(1, 3))
-            strength = np.clip(0.85 + 0.25 * smooth_noise(page.mask.shape, rng.uniform(15, 90), rng), 0.45, 1)
-            strength *= np.clip(0.6 + thick * rng.uniform(0.4, 1), 0, 1)
-            image = truth + (image - truth) * strength[..., None].astype(np.float32)
-        seen = (evidence(image) + 1) * np.float32(np.exp(rng.normal(0, 0.12))) - 1
-        mask = page.mask & (cv2.dilate(page.overtext.view(np.uint8), np.ones((9, 9), np.uint8)) > 0)
-        planes = {"image": seen.transpose(2, 0, 1), "mask": mask[None], "core": page.overtext[None]}
-        planes["ink"] = (page.ink & ~mask)[None]
+        rng, shape = generator(self.stream.seed, "finder", index), (self.stream.size, self.stream.size)
+        page = self._overwritten_patch(index, round(self.stream.size * rng.choice((1, 1, 1.25, 1.5))))
+        image, truth = (to_float(resized(pixels, shape)) for pixels in (page.image, page.truth))
+        near = cv2.dilate(page.overtext.view(np.uint8), np.ones((9, 9), np.uint8)) > 0
+        core, mask, ink = (
+            resized(to_float(x), shape) for x in (page.overtext, page.mask & near, page.ink & ~page.mask)
+        )
+        if rng.random() < 0.65:
+            image = truth + (image - truth) * _pen_strength(core, rng)[..., None]
+        if rng.random() < 0.9 and ink.max() > 0.5:
+            image = _undertext_erased(image, truth, ink > 0.5, rng.uniform(0.2, 0.55))
+        seen = (evidence(image) + 1) * np.float32(np.exp(rng.normal(0, 0.1))) - 1
+        planes = {"image": seen.transpose(2, 0, 1), "mask": mask[None], "core": core[None], "ink": ink[None]}
         return {name: torch.from_numpy(plane.astype(np.float32)) for name, plane in planes.items()}
+
+    def _overwritten_patch(self, index: int, size: int) -> Page:
+        """The ink's level is read from the patch, as it will be from a page, so the patch needs some."""
+        stream, draw = self.stream, 0
+        while True:
+            page = palimpsest_patch(stream.settings, stream.seed, index * _MOST_DRAWS + draw, size, split=stream.split)
+            draw += 1
+            if page.overtext.mean() > _LEAST_OVERTEXT or draw == _MOST_DRAWS:
+                return page
+
+
+def _pen_strength(core: Planes, rng: np.random.Generator) -> Planes:
+    """A real pen lightens in its hairlines, and as it runs dry."""
+    thickness = cv2.GaussianBlur(core, (0, 0), rng.uniform(1.2, 3))
+    wetness = np.clip(0.85 + 0.25 * smooth_noise(core.shape, rng.uniform(15, 120), rng), 0.45, 1)
+    return (wetness * np.clip(rng.uniform(0.3, 0.7) + 0.8 * thickness, 0, 1)).astype(np.float32)
+
+
+def _undertext_erased(image: Planes, truth: Planes, ink: Mask, most: float) -> Planes:
+    """Fade the leaf's own marks to at most this share of the overtext. Far darker ones would teach it to guess."""
+    dark = np.minimum(darkness(truth), 0.97)
+    share = float(np.quantile(blackness(dark)[ink], 0.8)) / ink_level(darkness(image))
+    return image if share <= most else np.minimum(image * (1 - most / share * dark) / (1 - dark), 1)
 
 
 class FinderRecipe(CompactRecipe):
     network_class = Segmenter
     starts_from = (FINDER,)
-    defaults = CompactSettings(patch=192, batch=6, steps=5000, widths=(16, 24, 48, 64), blocks=(1, 1, 2, 2))
+    defaults = CompactSettings(patch=160, batch=6, steps=5000, rate=0.008, widths=(16, 24, 48, 64), blocks=(1, 1, 2, 2))
 
     def patches(self, source: Source, split: str) -> Dataset[Any] | None:
         if source.folder is not None:
@@ -69,7 +87,7 @@ class FinderRecipe(CompactRecipe):
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         logits = self.network(batch["image"].permute(0, 2, 3, 1))[:, None]
         # Missed ink smears into the fill, and covered undertext is lost; the halo's exact edge matters less.
-        weight = 1 + 3 * batch["core"] + 2 * batch["ink"]
+        weight = 1 + 5 * batch["core"] + 2 * batch["ink"]
         return {"cross-entropy": functional.binary_cross_entropy_with_logits(logits, batch["mask"], weight)}
 
     def predict(self, batch: Batch) -> Tensor:
