@@ -2,11 +2,9 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import replace
 from pathlib import Path
 
 from ..core.console import note
-from ..core.devices import pick_device
 from ..core.errors import LacunarError, raise_if_any
 from ..core.parallel import Workers, run_all
 from ..core.settings import lookup
@@ -26,8 +24,6 @@ from .summary import check_rows
 
 # When this many images in a row look inverted, the rest of the run is not waited for.
 ENOUGH_TO_DOUBT = 12
-# Each process holds its own copy of a network on the GPU.
-MOST_GPU_JOBS = 2
 
 
 def score(
@@ -99,9 +95,7 @@ def _prepare(metrics: Sequence[Metric], device: str, workers: Workers) -> Worker
     for metric in metrics:
         metric.prepare()
     asks_for_device = device not in ("auto", "cpu") or any(metric.uses_network for metric in metrics)
-    if asks_for_device and not workers.scheduler and pick_device(device).type == "cuda" and workers.jobs is None:
-        return replace(workers, jobs=min(workers.cores, MOST_GPU_JOBS))
-    return workers
+    return workers.on(device) if asks_for_device else workers
 
 
 def _unclear_hole(case: Case) -> LacunarError:

@@ -94,8 +94,6 @@ def _pillow_header(path: Path, start: bytes) -> Header:
         raise damaged(path) from None
     if file.mode == "CMYK":
         raise _not_rgb(path, "CMYK")
-    if (file.format, file.mode) == ("JPEG2000", "LA"):
-        raise LacunarError(f"{path} is a grey JPEG 2000 with alpha, which cannot be read; drop its alpha channel.")
     if frames > 1:
         raise LacunarError(f"{path} is an animation of {frames} frames; save one image per file.")
     icc = _jpeg2000_profile(path) if file.format == "JPEG2000" else file.info.get("icc_profile")
@@ -103,15 +101,17 @@ def _pillow_header(path: Path, start: bytes) -> Header:
     dpi = (across, down) if across > 0 and down > 0 else None
     level = file.info.get("transparency") if file.mode in ("1", "L", "I;16") else None
     facts = {"icc": icc or None, "dpi": dpi, "alpha": alpha, "transparent_level": level}
-    return _shown(file.format or "", file.size, orientation, **facts)
+    kind = "grey JPEG2000 with alpha" if (file.format, file.mode) == ("JPEG2000", "LA") else file.format or ""
+    return _shown(kind, file.size, orientation, **facts)
 
 
 def _jpeg2000_profile(path: Path) -> bytes | None:
     """Archives' masters carry a profile and odd depths, and Pillow reports neither."""
     with Path(path).open("rb") as file:
         boxes, _, codestream = file.read(1 << 21).partition(b"\xff\x4f\xff\x51")
-    if len(codestream) > 38 and (depth := codestream[38] + 1) not in (8, 16):
-        raise LacunarError(f"{path} has {depth}-bit samples, whose range is unclear; save it with 8 or 16 bits.")
+    # Pillow, which decodes grey with alpha, would cut 16 bits to 8.
+    if len(codestream) > 38 and (depth := codestream[38] + 1) not in ((8,) if codestream[37] == 2 else (8, 16)):
+        raise LacunarError(f"{path} has {depth}-bit samples, which cannot be read exactly; save it as a 16-bit TIFF.")
     at = boxes.find(b"colr\x02")
     return boxes[at + 7 : at - 4 + int.from_bytes(boxes[at - 4 : at])] if at >= 4 else None
 

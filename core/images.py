@@ -12,6 +12,7 @@ from typing import Any
 import cv2
 import numpy as np
 from numpy.typing import NDArray
+from PIL.Jpeg2KImagePlugin import Jpeg2KImageFile
 
 from .errors import LacunarError, raise_if_any
 from .files import atomic
@@ -55,7 +56,7 @@ def turned(pixels: NDArray[Any], orientation: int) -> NDArray[Any]:
 def decode(path: Path) -> tuple[Image, NDArray[Any] | None]:
     """The colours and the alpha channel, if there is one, as shown."""
     header = read_header(path)
-    pixels = _decode_tiff(path) if header.format == "TIFF" else _decode_plain(path)
+    pixels = _DECODERS.get(header.format, _decode_plain)(path)
     alpha = None
     if pixels.ndim == 3 and pixels.shape[2] in (2, 4):
         alpha = turned(pixels[..., -1], header.orientation)
@@ -158,6 +159,23 @@ def _check_jpeg_data(path: Path) -> None:
     except library.Error as error:
         if not _HARMLESS_JPEG_WARNING.search(str(error)):
             raise damaged(path) from None
+
+
+def _decode_jpeg(path: Path) -> NDArray[Any]:
+    _check_jpeg_data(path)
+    return _decode_plain(path)
+
+
+def _decode_grey_jpeg2000(path: Path) -> NDArray[Any]:
+    """OpenCV reads no JPEG 2000 of two channels."""
+    try:
+        with Jpeg2KImageFile(path) as file:
+            return np.array(file)
+    except OSError:
+        raise damaged(path) from None
+
+
+_DECODERS = {"TIFF": _decode_tiff, "JPEG": _decode_jpeg, "grey JPEG2000 with alpha": _decode_grey_jpeg2000}
 
 
 def _is_whole_png(path: Path) -> bool:

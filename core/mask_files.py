@@ -11,11 +11,12 @@ import numpy as np
 
 from .errors import LacunarError, raise_if_any
 from .images import decode
-from .output import RECORD
+from .output import command_of
 from .pixels import Image, Mask, full_scale
 from .settings import unknown
 
 Hole = Literal["white", "black"]
+REVIEW = "inpaint review"  # the command recorded in the folder that holds found masks
 MOST_WHITE = 0.4
 _MOST_GREY = 0.1  # soft edges and JPEG ringing stay well under this share; photographs do not
 
@@ -38,7 +39,12 @@ def known_hole(path: Path) -> Hole | None:
     ):
         return "black"
     in_dataset = path.parent.name == "mask" and (path.parent.parent.parent / "dataset.json").exists()
-    return "white" if in_dataset or any((folder / RECORD).exists() for folder in path.parents[:2]) else None
+    return "white" if in_dataset or command_of(path.parent.parent) == "masks" or is_found_mask(path) else None
+
+
+def is_found_mask(path: Path) -> bool:
+    """Whether this is, or lies in, the `mask/` of a review folder."""
+    return any(place.name == "mask" and command_of(place.parent) == REVIEW for place in (path, *path.parents))
 
 
 def settle_hole(paths: Sequence[Path], hole: str | None = None) -> tuple[Hole, bool]:

@@ -78,6 +78,11 @@ def read_record(folder: Path) -> dict[str, Any]:
         raise LacunarError(f"{path} is damaged; delete it, and run again with --overwrite.") from None
 
 
+def command_of(folder: Path) -> str | None:
+    """The command that last wrote this folder."""
+    return read_record(folder).get("fingerprint", {}).get("command")
+
+
 def require_disk(folder: Path, needed: float) -> None:
     """Stop at once if the bytes still to be written do not fit."""
     folder = Path(folder).absolute()

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from .console import progress
+from .devices import pick_device
 from .errors import LacunarError
 
 Item = TypeVar("Item")
@@ -17,6 +18,7 @@ Result = TypeVar("Result")
 Finish = Callable[[int, Any], None]
 
 _THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS", "VIPS_CONCURRENCY")
+_MOST_GPU_JOBS = 2  # one computes while the other reads and writes
 _IDLE_SECONDS = 10  # the workers of a killed run leave after this long
 
 
@@ -34,6 +36,12 @@ class Workers:
         from loky import cpu_count
 
         return self.jobs or cpu_count()
+
+    def on(self, device: str) -> "Workers":
+        """For tasks that run a network. Each process holds its own copy, so by default a GPU gets few."""
+        if self.scheduler or pick_device(device).type != "cuda":
+            return self
+        return Workers(self.jobs or min(self.cores, _MOST_GPU_JOBS))
 
 
 def run_all(

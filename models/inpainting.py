@@ -2,7 +2,7 @@
 
 import glob
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
@@ -10,14 +10,14 @@ from ..core.console import note
 from ..core.errors import LacunarError, raise_if_any
 from ..core.files import file_hash, files_hash
 from ..core.images import inspect_files, read_header, read_image, write_image
-from ..core.mask_files import Hole, read_mask
+from ..core.mask_files import REVIEW, Hole, is_found_mask, read_mask
 from ..core.output import claim_output
 from ..core.parallel import Workers, run_all
 from ..core.pixels import Image, Mask
 from ..core.samples import Sample, SampleSet, open_samples
-from ..core.settings import as_dict, lookup
+from ..core.settings import as_dict
 from .restorer import Restorer
-from .review import COMMAND, Review, holds_found_masks, overlay, uncertainty_picture
+from .review import Review, overlay, uncertainty_picture
 from .table import MODELS, Loading, bundled_weights, find_overtext, load, weights_path
 from .tiler import Tiling
 
@@ -117,7 +117,9 @@ def inpaint(
     loading = Loading(name, weights, device, seed, tiling or Tiling())
     job = _Job(loading, _weights_hash(name, weights), out, beside, hole_colour, finds_masks, review)
     _restorer(loading, job.weights_hash)  # bad weights stop the run before it writes anything
-    workers = _suited(workers or Workers(), loading, finds_masks)
+    workers = workers or Workers()
+    if finds_masks or MODELS[name].network:
+        workers = workers.on(device)
 
     fingerprint = {
         "model": name,
@@ -136,7 +138,7 @@ def inpaint(
             # Saved masks may be this run's input, as it then writes none.
             inputs = [path for path in inputs if not path.resolve().is_relative_to(beside.folder / "mask")]
             makes = [f"{part}/{name}" for part in ("overlay", "uncertainty") for name in names]
-            reviewed = {"command": COMMAND, **fingerprint}
+            reviewed = {"command": REVIEW, **fingerprint}
             claims.enter_context(claim_output(beside.folder, reviewed, makes=makes, overwrite=overwrite, inputs=inputs))
         if finds_masks:
             _settle_saved_masks(pages, beside, overwrite)
@@ -204,7 +206,7 @@ def _usual_model(samples: SampleSet, mask: Path | str | None, weights: Path | No
         from .weight_files import model_of
 
         return model_of(weights)
-    overtext = mask == AUTO or (mask is not None and holds_found_masks(Path(mask).absolute()))
+    overtext = mask == AUTO or (mask is not None and is_found_mask(Path(mask).absolute()))
     return "undertext" if overtext or samples.kind == "palimpsest" else "mural"
 
 
@@ -214,12 +216,3 @@ def _weights_hash(name: str, weights: Path | None) -> str | None:
     if not weights.exists():
         raise LacunarError(f"{weights} does not exist; give the path of a weight file.")
     return files_hash(sorted(filter(Path.is_file, weights.iterdir())) if weights.is_dir() else [weights])
-
-
-def _suited(workers: Workers, loading: Loading, finds_masks: bool) -> Workers:
-    """Each process would hold its own copy of the network on a GPU, so it gets only two: one computes, one encodes."""
-    if workers.jobs or not (finds_masks or lookup(MODELS, loading.name, "model").network):
-        return workers
-    from ..core.devices import pick_device
-
-    return replace(workers, jobs=min(2, workers.cores)) if pick_device(loading.device).type == "cuda" else workers

@@ -10,10 +10,9 @@ from numpy.typing import NDArray
 
 from ..core.files import file_hash, read_text, write_text
 from ..core.images import write_image
-from ..core.output import BOOKKEEPING, read_record
+from ..core.output import BOOKKEEPING
 from ..core.pixels import Image, Mask, as_rgb, full_scale
 
-COMMAND = "inpaint review"
 _TINT = (0, 110, 255)  # blue, which neither inks nor parchment have
 _TINT_SHARE = 0.4
 _WHITE_ERROR = 0.25  # the expected error, as a share of the range, that the map shows as white
@@ -28,14 +27,6 @@ def overlay(image: Image, mask: Mask) -> Image:
 
 def uncertainty_picture(uncertainty: NDArray[np.floating]) -> Image:
     return cv2.convertScaleAbs(uncertainty, alpha=255 / _WHITE_ERROR)
-
-
-def holds_found_masks(folder: Path) -> bool:
-    """Whether this is, or lies in, the `mask/` of a review folder."""
-    return any(
-        place.name == "mask" and read_record(place.parent).get("fingerprint", {}).get("command") == COMMAND
-        for place in (folder, *folder.parents)
-    )
 
 
 @dataclass(frozen=True)

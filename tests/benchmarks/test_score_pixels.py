@@ -47,6 +47,7 @@ def exif(orientation):
         *((suffix, mode, {}) for suffix in ("png", "tif", "bmp") for mode in ("P", "1", "L")),
         *((suffix, mode, {}) for suffix in ("png", "tif") for mode in ("RGBA", "LA")),
         ("jp2", "RGBA", {}),
+        ("jp2", "LA", {}),
     ],
 )
 def test_every_format_scores_as_its_pixels_do_in_a_plain_png(study, suffix, mode, options):
@@ -210,11 +211,6 @@ def test_a_jpeg_padded_by_its_camera_is_scored(study):
     data = (study.out / "a.jpg").read_bytes()
     (study.out / "a.jpg").write_bytes(data[:-2] + bytes(20) + data[-2:] + b"a maker's trailer")
     assert study.values() == expected
-
-
-def test_a_grey_jpeg_2000_with_alpha_stops_with_the_true_cause(study):
-    path = study.save(replace_output(study.add("a"), "jp2"), Image.new("LA", (48, 40), (9, 255)))
-    study.stops(saying=[path, "drop its alpha"])
 
 
 def test_a_huge_image_stops_by_its_header(study, monkeypatch):
