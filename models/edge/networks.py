@@ -23,7 +23,7 @@ class InstanceNorm(nn.Module):
             return F.instance_norm(x).contiguous(memory_format=torch.channels_last)
         # In place and in the channels-last layout. torch's group and batch norms keep it too, but lose three digits.
         x = x.sub_(x.mean((2, 3), keepdim=True))
-        return x.mul_((x.float().square().mean((2, 3), keepdim=True) + 1e-5).rsqrt())
+        return x.mul_((x.float().square().mean((2, 3), keepdim=True) + 1e-5).rsqrt().to(x.dtype))
 
 
 class Residual(nn.Module):
