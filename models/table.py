@@ -38,7 +38,7 @@ MODELS = {
     "edgeconnect": Model("edge.restorer:EdgeGuided", network=True),
     "colour-gan": Model("edge.restorer:EdgeGuided", network=True),
     "mat": Model("mat.restorer:Mat", network=True),
-    "undertext": Model("compact.restorer:CompactRestorer", network=True),
+    "undertext": Model("compact.restorer:UndertextRestorer", network=True),
     "mural": Model("compact.restorer:MuralRestorer", network=True),
 }
 CLASSICAL = tuple(name for name, model in MODELS.items() if not model.network)

@@ -1,14 +1,12 @@
 """The compact restorer's network: it corrects a smooth fill, and estimates its own error."""
 
-from collections.abc import Sequence
-
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from ...core.pixels import Image, Mask
 from ..biharmonic import fill_biharmonic
-from .unet import UNet, surroundings, to_cells, to_pixels
+from .unet import Shape, UNet, surroundings, to_cells, to_pixels
 
 _FILL_TOLERANCE = 0.02  # the network mends more than what further iterations would
 _LEAST_CONTRAST = 2 / 255
@@ -21,9 +19,9 @@ def smooth_fill(image: Image, mask: Mask) -> Image:
 class Corrector(nn.Module):
     """Sees the fill less its local mean and over its local contrast, so faint ink is treated as dark ink is."""
 
-    def __init__(self, widths: Sequence[int], blocks: Sequence[int]) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.unet = UNet(4 * 4 + 1, 4 * 4, widths, blocks)
+        self.unet = UNet(4 * 4 + 1, 4 * 4, shape)
 
     def forward(self, filled: Tensor, hole: Tensor) -> tuple[Tensor, Tensor]:
         """N x H x W x 3 and N x H x W to the restoration and the logarithm of its expected error, shaped alike."""

@@ -14,16 +14,16 @@ from ...core.pixels import Image, Mask, check_image
 from ..tiler import predict_in_bands
 from .darkness import Planes, darkness, ink_level, pen_width, reduced
 from .restorer import load_network, size_needs
-from .unet import UNet, to_cells, to_pixels
+from .unet import Shape, UNet, to_cells, to_pixels
 
 FINDER = "overtext"
 _WIDEST_PEN, _USUAL_PEN = 15.0, 11.0  # px; a page written wider is reduced to the usual
 
 
 class Segmenter(nn.Module):
-    def __init__(self, widths: Sequence[int], blocks: Sequence[int]) -> None:
+    def __init__(self, shape: Shape) -> None:
         super().__init__()
-        self.unet = UNet(4 * 3, 4, widths, blocks)
+        self.unet = UNet(4 * 3, 4, shape)
 
     def forward(self, evidence: Tensor) -> Tensor:
         """N x H x W x 3 to the N x H x W logits of overtext."""

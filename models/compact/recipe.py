@@ -14,6 +14,7 @@ from ... import masks
 from ...core.dataset import is_dataset
 from ...core.errors import LacunarError
 from ...core.settings import one_of, ranged
+from ..precision import PRECISIONS
 from ..training.engine import Engine, set_rate
 from ..training.recipe import Batch, Recipe, TrainingSettings
 from ..training.sources import Source
@@ -21,19 +22,19 @@ from ..weight_files import load_tensors, read_weights
 from .corrector import Corrector
 from .muon import Muon
 from .patches import Filled, Mixed
+from .unet import Shape
 
 RESTORERS = ("undertext", "mural")
 _LEAST_ERROR = 2.5 / 255  # keeps blank patches from ruling a loss that is a logarithm
 
 
 @dataclass(frozen=True)
-class CompactSettings(TrainingSettings):
+class CompactSettings(TrainingSettings, Shape):
     patch: int = ranged(128, 32, 4096)
     steps: int = ranged(20_000, 0, 10**9)
     validate_every: int = ranged(1000, 1, 10**9)
-    widths: tuple[int, ...] = ranged((32, 64, 96, 128), 4, 1024)
-    blocks: tuple[int, ...] = ranged((1, 2, 3, 2), 1, 32)
-    rate: float = ranged(0.01, 1e-6, 1.0)
+    precision: str = one_of("fastest", PRECISIONS)
+    rate: float = ranged(0.006, 1e-6, 1.0)
     weight_decay: float = ranged(0.02, 0.0, 1.0)
     also: str = ""  # a second DATASET, such as "stream:sgp"
     also_share: float = ranged(0.3, 0.0, 1.0)
@@ -43,11 +44,9 @@ class CompactSettings(TrainingSettings):
     mask_kinds: tuple[str, ...] = one_of(tuple(masks.KINDS), masks.KINDS)  # for a plain folder of pictures
 
     def __post_init__(self) -> None:
-        super().__post_init__()
-        if not 3 <= len(self.widths) == len(self.blocks) <= 6:
-            raise LacunarError("widths and blocks must each list the same 3 to 6 levels.")
-        if self.patch % (multiple := 2 ** len(self.widths)):
-            raise LacunarError(f"patch is {self.patch}, but must be a multiple of {multiple}.")
+        Shape.__post_init__(self)
+        if self.patch % self.multiple:
+            raise LacunarError(f"patch is {self.patch}, but must be a multiple of {self.multiple}.")
 
 
 class CompactRecipe(Recipe[CompactSettings]):
@@ -59,7 +58,7 @@ class CompactRecipe(Recipe[CompactSettings]):
 
     def __init__(self, settings: CompactSettings, engine: Engine) -> None:
         super().__init__(settings, engine)
-        self.network = self.network_class(settings.widths, settings.blocks)
+        self.network = self.network_class(settings)
         self.modules["network"] = self.network.to(engine.device, memory_format=torch.channels_last)
         inner = {name: p for name, p in self.network.named_parameters() if p.ndim == 4 and ".leave." not in name}
         rest = [p for name, p in self.network.named_parameters() if name not in inner]
@@ -70,8 +69,8 @@ class CompactRecipe(Recipe[CompactSettings]):
     def default_settings(cls, start: Path | None) -> CompactSettings:
         if start is None:
             return cls.defaults
-        shape = read_weights(start, *cls.starts_from).shape(CompactSettings, "widths", "blocks")
-        return replace(cls.defaults, widths=shape.widths, blocks=shape.blocks, rate=0.004)
+        shape = read_weights(start, *cls.starts_from).shape(Shape, "widths", "blocks")
+        return replace(cls.defaults, widths=shape.widths, blocks=shape.blocks, rate=0.003)
 
     def start_from(self, path: Path) -> None:
         load_tensors(self.network, read_weights(path, *self.starts_from).tensors, path)
@@ -133,6 +132,11 @@ class RestorerRecipe(CompactRecipe):
     def predict(self, batch: Batch) -> Tensor:
         network: nn.Module = self.network
         return network(batch["image"].permute(0, 2, 3, 1), batch["mask"][:, 0])[0].permute(0, 3, 1, 2).clamp(0, 1)
+
+
+class UndertextRecipe(RestorerRecipe):
+    # Some varied pages keep a restorer that learns one hand from forgetting what real pages look like.
+    defaults = CompactSettings(also="stream:wild", also_share=0.2)
 
 
 class MuralRecipe(RestorerRecipe):

@@ -4,27 +4,32 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from numpy.typing import NDArray
 
 from ...core.devices import pick_device
-from ...core.pixels import Image, Mask
+from ...core.pixels import Image, Mask, from_float, to_float
 from ..restorer import Restoration, Restorer
 from ..table import Loading, bundled_weights
 from ..tiler import SizeNeeds, predict_in_bands, store_colours
 from ..weight_files import load_tensors, read_weights
 from .corrector import Corrector, smooth_fill
-from .recipe import CompactSettings
+from .darkness import reduced, resized, stroke_width
 from .texture import follow_texture
+from .unet import Shape
+
+_WIDEST_HOLE, _USUAL_HOLE = 22.0, 16.0  # px, of the overtext's strokes with their halo
+_SMALLEST_PAGE = 500
 
 
 def load_network(network_class: Any, name: str, path: Path | None, device: torch.device) -> Any:
     path = path or bundled_weights(name)
     weights = read_weights(path, name)
-    shape = weights.shape(CompactSettings, "widths", "blocks")
+    shape = weights.shape(Shape, "widths", "blocks")
     with torch.random.fork_rng(devices=[]):  # building layers draws from the caller's global generator
-        network = network_class(shape.widths, shape.blocks)
+        network = network_class(shape)
     load_tensors(network, weights.tensors, path)
     return network.to(device, memory_format=torch.channels_last).eval()
 
@@ -58,3 +63,25 @@ class CompactRestorer(Restorer):
 class MuralRestorer(CompactRestorer):
     def _predict(self, tiles: NDArray[np.float32], holes: Mask, seeds: Sequence[int]) -> NDArray[np.float32]:
         return super()._predict(np.stack(list(map(follow_texture, tiles, holes))), holes, seeds)
+
+
+class UndertextRestorer(CompactRestorer):
+    def fill(self, image: Image, mask: Mask) -> Restoration:
+        """A capture finer than any it learned from is restored at a reduced size, and the fill enlarged."""
+        step = 1 + max(mask.shape) // 3000
+        width = step * stroke_width(np.ascontiguousarray(mask[::step, ::step]))
+        factor = min(width / _USUAL_HOLE, max(mask.shape) / _SMALLEST_PAGE)
+        if factor < _WIDEST_HOLE / _USUAL_HOLE:
+            return super().fill(image, mask)
+        known = to_float(reduced((~mask).view(np.uint8) * np.uint8(255), factor))
+        small = to_float(reduced(image, factor))
+        small /= np.maximum(known, 0.5).reshape(known.shape + (1,) * (image.ndim - 2))
+        if (hole := known < 0.5).all() or not hole.any():
+            return super().fill(image, mask)
+        small[hole] = 0
+        restored = super().fill(np.minimum(small, 1), hole)
+        restored.image[~hole] = small[~hole]
+        assert restored.uncertainty is not None
+        uncertainty = cv2.resize(cv2.dilate(restored.uncertainty, np.ones((3, 3), np.uint8)), mask.shape[::-1]) * mask
+        enlarged = resized(from_float(restored.image, image.dtype), mask.shape)
+        return Restoration(enlarged.clip(0, 1) if image.dtype.kind == "f" else enlarged, uncertainty)

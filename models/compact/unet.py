@@ -1,10 +1,31 @@
 """The compact architecture: a U-Net without normalisation layers, so that tiles agree with the whole image."""
 
-from collections.abc import Sequence
+from dataclasses import dataclass
 from itertools import pairwise
 
 from torch import Tensor, nn
 from torch.nn import functional
+
+from ...core.errors import LacunarError
+from ...core.settings import check_ranges, ranged
+
+
+@dataclass(frozen=True)
+class Shape:
+    """Each level's channels and residual blocks. The decoder takes the odd block."""
+
+    widths: tuple[int, ...] = ranged((32, 64, 96, 128), 4, 1024)
+    blocks: tuple[int, ...] = ranged((1, 2, 3, 2), 1, 32)
+
+    def __post_init__(self) -> None:
+        check_ranges(self)
+        if not 3 <= len(self.widths) == len(self.blocks) <= 6:
+            raise LacunarError("widths and blocks must each list the same 3 to 6 levels.")
+
+    @property
+    def multiple(self) -> int:
+        """Of which an input's sides must be."""
+        return 2 ** len(self.widths)
 
 
 class Block(nn.Module):
@@ -19,19 +40,16 @@ class Block(nn.Module):
 
 
 class UNet(nn.Module):
-    """Works on 2 x 2 cells of pixels, which makes the finest level four times cheaper and loses nothing.
+    """Works on 2 x 2 cells of pixels, which makes the finest level four times cheaper and loses nothing."""
 
-    `blocks` counts each level's residual blocks; the decoder takes the odd one.
-    """
-
-    def __init__(self, inputs: int, outputs: int, widths: Sequence[int], blocks: Sequence[int]) -> None:
+    def __init__(self, inputs: int, outputs: int, shape: Shape) -> None:
         super().__init__()
-        self.multiple = 2 ** len(widths)
+        self.multiple, widths = shape.multiple, shape.widths
 
         def stack(width: int, count: int) -> nn.Sequential:
             return nn.Sequential(*(Block(width) for _ in range(count)))
 
-        levels = list(zip(widths, blocks, strict=True))
+        levels = list(zip(widths, shape.blocks, strict=True))
         self.enter = nn.Conv2d(inputs, widths[0], 3, padding=1)
         self.encoders = nn.ModuleList(stack(width, count // 2) for width, count in levels)
         self.downs = nn.ModuleList(nn.Conv2d(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))

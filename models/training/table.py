@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 # name: (module under models/, class)
 RECIPES = {
-    "undertext": ("compact.recipe", "RestorerRecipe"),
+    "undertext": ("compact.recipe", "UndertextRecipe"),
     "mural": ("compact.recipe", "MuralRecipe"),
     "overtext": ("compact.finder_recipe", "FinderRecipe"),
     "edgeconnect": ("edge.recipe", "EdgeConnectRecipe"),
