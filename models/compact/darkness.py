@@ -11,6 +11,7 @@ from ...core.pixels import Image, Mask, as_rgb, to_float
 Planes = NDArray[np.float32]
 GROUND_REACH = 52  # px; anything dark and wider is a stain or the backdrop, not a stroke
 _SURVEY_SIDE = 1600
+_SMALLEST_PART = 160
 _FAINTEST_INK = 0.08
 
 
@@ -42,15 +43,43 @@ def blackness(dark: Planes) -> Planes:
 
 def ink_level(dark: Planes) -> float:
     """The blackness of the page's boldest writing."""
-    step = 1 + max(dark.shape) // 1000
-    black = blackness(dark[::step, ::step])
+    return float(np.median([level for _, level in _written_parts(dark)]))
+
+
+def _written_parts(dark: Planes) -> list[tuple[Planes, float]]:
+    """The blackness and ink level of those parts of a grid that hold the boldest writing.
+
+    The border is left out and the few darkest parts are outvoted, since a photograph also shows the leaf's edges, the
+    gutter, a backdrop and rulers.
+    """
+    dark = dark[
+        tuple(slice(side // 10, -(side // 10)) if side > 3 * _SMALLEST_PART else slice(None) for side in dark.shape[:2])
+    ]
+    down, across = (int(np.clip(side // _SMALLEST_PART, 1, 8)) for side in dark.shape[:2])
+    parts = [part for band in np.array_split(blackness(dark), down) for part in np.array_split(band, across, axis=1)]
+    levelled = [(part, _boldest(part[:: 1 + len(part) // 200, :: 1 + len(part) // 200])) for part in parts]
+    written = [(part, level) for part, level in levelled if _looks_written(part, level)] or levelled
+    levels = sorted(level for _, level in written)
+    least = 0.6 * levels[-1 - min(len(levels) // 8, 3)]
+    return [(part, level) for part, level in written if level >= least]
+
+
+def _looks_written(black: Planes, level: float) -> bool:
+    """Writing has long outlines that run every way. An edge or a gutter runs one way, and a blot's is short."""
+    bold = cv2.blur((black > 0.6 * level).astype(np.float32), (3, 3))
+    across, down = cv2.Sobel(bold, -1, 1, 0, scale=1 / 8), cv2.Sobel(bold, -1, 0, 1, scale=1 / 8)
+    xx, yy, xy = np.vdot(across, across), np.vdot(down, down), np.vdot(across, down)
+    return bool(np.hypot(across, down).sum() > sum(black.shape) and np.hypot(xx - yy, 2 * xy) < 0.7 * (xx + yy))
+
+
+def _boldest(black: Planes) -> float:
     top = float(np.quantile(black, 0.993))
     return max(float(np.quantile(black[black >= min(top, top / 2)], 0.75)), _FAINTEST_INK)
 
 
 def stroke_width(strokes: Mask) -> float:
     """The median width along the strokes' middle lines, which a few wide blots do not move."""
-    depth = cv2.distanceTransform(strokes.view(np.uint8), cv2.DIST_L2, 3)
+    depth = np.minimum(cv2.distanceTransform(strokes.view(np.uint8), cv2.DIST_L2, 3), max(strokes.shape))
     middle = strokes & (depth >= cv2.dilate(depth, np.ones((3, 3), np.uint8)))
     # Weighted by width, or a dust of one-pixel specks would outvote the letters.
     widths = np.sort(2 * depth[middle].astype(np.float64))
@@ -62,4 +91,4 @@ def pen_width(image: Image) -> float:
     factor = max(1.0, max(image.shape) / _SURVEY_SIDE)
     small = reduced(image, factor)
     dark = darkness(small, max(GROUND_REACH, min(small.shape[:2]) // 10))
-    return factor * stroke_width(blackness(dark) > 0.6 * ink_level(dark))
+    return factor * float(np.median([stroke_width(part > 0.6 * level) for part, level in _written_parts(dark)]))
