@@ -158,7 +158,7 @@ def mat_discriminator_errors(device: torch.device) -> dict[str, float]:
 
 
 def edge_errors(device: torch.device, folded: bool) -> dict[str, float]:
-    pipeline, found = Pipeline(Design(), "srgb").eval(), {}
+    pipeline, found = Pipeline(Design(), "srgb", raw_edges=True).eval(), {}
     for name, generator in (("edge", pipeline.edge), ("inpaint", pipeline.inpaint)):
         generator.load_state_dict(edge_tensors(name))
         if folded:

@@ -7,7 +7,6 @@ from skimage.feature import canny
 from torch import Tensor, nn
 
 from ...core.settings import check_ranges, ranged
-from ..biharmonic import fill_biharmonic
 from . import lab
 from .networks import Generator
 
@@ -43,15 +42,9 @@ class Guides:
         return torch.from_numpy(found)[None].float()
 
     def __call__(self, image: Tensor, mask: Tensor, edges: Tensor | None = None) -> Planes:
-        """The pipeline's input. `edges` replace those found in the known pixels."""
+        """The pipeline's input, but for a corrector's "fill". `edges` replace those found in the known pixels."""
         known = image * (1 - mask)
-        planes = {"image": known, "mask": mask, "known_edges": self.edges(known, mask) if edges is None else edges}
-        if self.design.correct_fill:
-            pixels, hole = known.permute(1, 2, 0).contiguous().clone().numpy(), mask[0].numpy() != 0
-            if hole.any() and not hole.all():
-                fill_biharmonic(pixels, hole, tolerance=1e-3)
-            planes["fill"] = torch.from_numpy(pixels).permute(2, 0, 1)
-        return planes
+        return {"image": known, "mask": mask, "known_edges": self.edges(known, mask) if edges is None else edges}
 
 
 def lightness(rgb: Tensor, colour_space: str) -> Tensor:
@@ -61,9 +54,10 @@ def lightness(rgb: Tensor, colour_space: str) -> Tensor:
 
 
 class Pipeline(nn.Module):
-    def __init__(self, design: Design, colour_space: str) -> None:
+    def __init__(self, design: Design, colour_space: str, raw_edges: bool = False) -> None:
+        """Training merges the predicted edges with the known ones. `raw_edges` does not, as upstream's inference."""
         super().__init__()
-        self.design, self.colour_space = design, colour_space
+        self.design, self.colour_space, self.raw_edges = design, colour_space, raw_edges
         self.guides = Guides(design, colour_space)
         self.edge = Generator(3, 1, True, design.width, design.blocks)
         self.inpaint = Generator(4 + design.correct_fill, 3, False, design.width, design.blocks)
@@ -96,6 +90,6 @@ class Pipeline(nn.Module):
     def forward(self, planes: Planes) -> tuple[Tensor, Tensor]:
         """RGB and the edge map."""
         edges = self.edge_logits(planes).sigmoid()
-        if self.design.correct_fill:  # as in training; the published pipeline skips this
+        if not self.raw_edges:
             edges = planes["known_edges"].lerp(edges, planes["mask"])
         return self.decode(self.paint(planes, edges)), edges

@@ -1,6 +1,6 @@
 """How EdgeConnect and the colour-balanced GAN learn: edges, then colours, then one after the other."""
 
-from collections.abc import Mapping, Sized
+from collections.abc import Mapping
 from dataclasses import asdict
 from itertools import accumulate
 from pathlib import Path
@@ -14,7 +14,7 @@ from torch.utils.data import Dataset
 from ...core.console import note
 from ...core.errors import LacunarError
 from ..training.engine import Engine, rate_factor, set_rate
-from ..training.feed import ENDLESS, spread
+from ..training.feed import spread
 from ..training.perceptual import Vgg
 from ..training.recipe import Batch, Recipe
 from ..training.sources import Source
@@ -24,7 +24,8 @@ from .adversarial import discriminator_loss, generator_loss
 from .balance import ColourBalance
 from .checkpoints import read_checkpoint
 from .networks import Discriminator
-from .pipeline import COLOUR_SPACES, Guides, Pipeline, lightness
+from .patches import GuidedPatches
+from .pipeline import COLOUR_SPACES, Pipeline, lightness
 from .settings import ColourGanSettings, EdgeConnectSettings
 
 EDGES, COLOURS, JOINT = range(3)
@@ -33,22 +34,6 @@ STYLE_LAYERS = ("relu2_2", "relu3_4", "relu4_4", "relu5_2")
 
 Settings = TypeVar("Settings", bound=EdgeConnectSettings)
 Losses = dict[str, Tensor]
-
-
-class GuidedPatches(Dataset[Batch]):
-    """Adds the edges, so that loader processes find them and the device need not wait."""
-
-    def __init__(self, patches: Dataset[Batch], guides: Guides, mask_canny: bool) -> None:
-        self.patches, self.guides, self.mask_canny = patches, guides, mask_canny
-
-    def __len__(self) -> int:
-        return len(self.patches) if isinstance(self.patches, Sized) else ENDLESS
-
-    def __getitem__(self, index: int) -> Batch:
-        patch = self.patches[index]
-        edges = self.guides.edges(patch["truth"])
-        planes = self.guides(patch["image"], patch["mask"], None if self.mask_canny else edges)
-        return {**planes, **patch, "edges": edges}
 
 
 class StagedRecipe(Recipe[Settings]):

@@ -10,6 +10,7 @@ from torch.utils.data import default_collate
 
 from ...core.errors import LacunarError
 from ...core.pixels import Image, Mask, check_image, check_mask
+from ..biharmonic import fill_biharmonic
 from ..network_restorer import NetworkRestorer
 from ..table import Loading
 from ..tiler import SizeNeeds, predict_in_bands
@@ -27,7 +28,7 @@ class EdgeGuided(NetworkRestorer):
             raise LacunarError(f"{name} needs --weights: a file from `lacunar train {name}`{published}.")
         checkpoint = read_checkpoint(path, name)
         with torch.random.fork_rng(devices=[]):
-            self.pipeline = Pipeline(checkpoint.design, COLOUR_SPACES[name]).eval()
+            self.pipeline = Pipeline(checkpoint.design, COLOUR_SPACES[name], raw_edges=path.is_dir()).eval()
         for part in GENERATORS:
             if part not in checkpoint.networks:
                 raise LacunarError(f"{path} has no trained {part} generator; go on with `lacunar train --from`.")
@@ -39,9 +40,14 @@ class EdgeGuided(NetworkRestorer):
         side = checkpoint.design.patch
         self.needs = SizeNeeds(4, 12, side, side // 4, self.tiles_at_once(side))
 
+    def fill(self, image: Image, mask: Mask) -> Image:
+        if self.pipeline.design.correct_fill:  # before tiling, as a tile may lie wholly inside a hole
+            fill_biharmonic(image, mask)
+        return super().fill(image, mask)
+
     def run(self, image: Tensor, mask: Tensor, seeds: Sequence[int]) -> Tensor:
         """RGB, with the edge map as a fourth plane."""
-        planes = default_collate(list(map(self.pipeline.guides, image, mask)))
+        planes = default_collate(list(map(self.pipeline.guides, image, mask))) | {"fill": image}
         return torch.cat(self.pipeline({name: plane.to(self.device) for name, plane in planes.items()}), 1)
 
     def edges(self, image: Image, mask: Mask) -> NDArray[np.float32]:

@@ -45,7 +45,7 @@ def test_generators_and_discriminators_match_the_original(folded):
 def test_published_files_restore_as_the_plain_networks_do(published):
     image = ((parity.picture(48, 64)[0] + 1) / 2).permute(1, 2, 0).numpy()
     hole = parity.holes("corner", 48, 64)[0, 0].numpy() > 0
-    plain = Pipeline(Design(), "srgb").eval()
+    plain = Pipeline(Design(), "srgb", raw_edges=True).eval()
     plain.edge.load_state_dict(parity.edge_tensors("edge"))
     plain.inpaint.load_state_dict(parity.edge_tensors("inpaint"))
     edges = feature.canny(color.rgb2gray(image), sigma=2, mask=~hole)
@@ -88,8 +88,9 @@ def test_any_size_and_depth_is_restored(tmp_path, shape):
 
 @pytest.mark.parametrize("model", ["edgeconnect", "colour-gan"])
 def test_a_corrector_starts_as_the_biharmonic_fill(tmp_path, model):
-    image = ((parity.picture(32, 32)[0] + 1) / 2).permute(1, 2, 0).numpy()
-    hole = np.random.default_rng(0).random((32, 32)) < 0.4
+    image = ((parity.picture(90, 90)[0] + 1) / 2).permute(1, 2, 0).numpy()
+    hole = np.random.default_rng(0).random((90, 90)) < 0.4
+    hole[10:80, 10:80] = True  # wider than a tile
     path = saved(tmp_path / "a", model, Design(32, 1 / 16, 1, correct_fill=True))
     assert np.abs(models.load(model, path)(image, hole) - models.load("biharmonic")(image, hole)).max() < 2e-3
 
