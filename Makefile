@@ -1,8 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
 INSTALLED := .venv/installed
+PEERS := .venv/peers
 
-.PHONY: install demo test lint bench gpu-check
+.PHONY: install peers demo test lint bench gpu-check
 
 install: $(INSTALLED)
 
@@ -10,6 +11,8 @@ $(INSTALLED): setup.cfg pyproject.toml
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet -e '.[dev]'
 	touch $@
+
+peers: $(PEERS)
 
 demo: $(INSTALLED)
 	$(BIN)/lacunar demo out/demo --overwrite
@@ -22,7 +25,13 @@ lint: $(INSTALLED)
 	$(BIN)/ruff format --check .
 	$(BIN)/pyright
 
-bench: $(INSTALLED)
+# Augraphy alone would bring a second OpenCV, which overwrites ours.
+$(PEERS): $(INSTALLED)
+	$(BIN)/pip install --quiet pytorch-fid spandrel_extra_arches scikit-learn requests
+	$(BIN)/pip install --quiet --no-deps augraphy
+	touch $@
+
+bench: $(PEERS)
 	$(BIN)/python -m lacunar.benchmarks.speed
 
 gpu-check: $(INSTALLED)

@@ -54,7 +54,7 @@ def settle_hole(paths: Sequence[Path], hole: str | None = None) -> tuple[Hole, b
     if hole is not None:
         raise unknown("hole colour", hole, ("white", "black"))
     paths = list(dict.fromkeys(paths))
-    known = {known_hole(path) for path in {path.parent: path for path in paths}.values()}
+    known: set[Hole | None] = {known_hole(path) for path in {path.parent: path for path in paths}.values()}
     if len(known) == 1 and (colour := known.pop()):
         return colour, False
 

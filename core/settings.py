@@ -142,5 +142,6 @@ def _converted(value: Any, hint: Any) -> Any:
     elif (hint, type(value)) in ((float, int), (Path, str)) or (
         hint is int and isinstance(value, float) and value.is_integer()
     ):
-        return hint(value)
+        convert: Any = hint
+        return convert(value)
     raise TypeError

@@ -34,8 +34,8 @@ class _Level:
     def relax(self, out: Plane, values: Plane, load: Plane, keep: float, push: float, bend: float) -> None:
         stencils.relax(out, values, load, self.hole, self.spans, np.float32(keep), np.float32(push), np.float32(bend))
 
-    def smooth(self, step: float) -> None:
-        self.relax(self.scratch, self.correction, self.load, 1, step, -step)
+    def smooth(self, step: np.float32) -> None:
+        self.relax(self.scratch, self.correction, self.load, 1, float(step), float(-step))
         self.correction, self.scratch = self.scratch, self.correction
 
 
@@ -97,9 +97,9 @@ def _spread(weighted: Plane, shares: list[Plane]) -> Plane:
     """A first guess: each unknown pixel takes the mean of the nearest known ones."""
     share = shares[0]
     if len(shares) == 1:
-        return weighted / np.maximum(share, np.float32(1e-30))
+        return np.divide(weighted, np.maximum(share, np.float32(1e-30)))
     coarse = _spread(np.asarray(cv2.pyrDown(weighted), np.float32), shares[1:])
-    return weighted + (1 - share) * cv2.pyrUp(coarse, dstsize=share.shape[::-1])
+    return np.add(weighted, (1 - share) * cv2.pyrUp(coarse, dstsize=share.shape[::-1]))
 
 
 def _solve(plane: Plane, levels: list[_Level], tolerance: float) -> None:

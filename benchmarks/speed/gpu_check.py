@@ -136,7 +136,7 @@ def checks(device: torch.device, reduced: bool) -> Iterator[tuple[str, Iterator[
         yield "EdgeConnect's speed", check_speed(partial(networks.edgeconnect, device, 1, 32, 0))
     else:
         yield "EdgeConnect's speed", check_speed(partial(networks.edgeconnect, device, 16, 256, 2))
-        yield "MAT's speed (needs the extra `bench`)", check_speed(partial(networks.mat, device, 4, 3))
+        yield "MAT's speed (needs `make peers`)", check_speed(partial(networks.mat, device, 4, 3))
 
 
 def main(arguments: list[str]) -> int:

@@ -15,6 +15,7 @@ from lacunar.core.parallel import Workers
 
 KILLED_AT_THE_FOURTH_IMAGE = """
 import os, signal, sys
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job starts with it ignored
 from lacunar.benchmarks.measuring import Measure
 from lacunar.cli.main import main
 
