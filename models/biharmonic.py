@@ -3,6 +3,7 @@
 The operator is the square of the five-point Laplacian with mirrored borders, and the unknowns are the hole's pixels.
 """
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -12,12 +13,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..core.pixels import Image, Mask, from_float, to_float
+from ..core.threads import side_by_side
 from . import stencils
 from .stencils import PAD, Plane
 
+Part = tuple[tuple[slice, slice], Mask]  # a window, and its own share of the hole
 EXACT = 1e-4  # a fortieth of an 8-bit level
 _MOST_ITERATIONS = 2000
 _DISTRICT = 320  # px
+_MOST_THREADS = 3  # more would wait for the interpreter, and hold more memory
 # Richardson steps at Chebyshev nodes damp the operator's eigenvalues from 2 to 64; coarser grids take the rest.
 _STEPS = tuple(np.float32(1 / (33 + 31 * np.cos(np.pi * (node + 0.5) / 4))) for node in (0, 3, 1, 2))
 
@@ -43,17 +47,23 @@ def fill_biharmonic(image: Image, mask: Mask, tolerance: float = EXACT) -> Image
     """Fill in place, clipped to each channel's known range. It stops when no pixel moves by `tolerance`."""
     planes, known = image.reshape(*mask.shape, -1), (~mask).view(np.uint8)
     ranges = [cv2.minMaxLoc(to_float(planes[..., channel]), known)[:2] for channel in range(planes.shape[2])]
-    for window, hole in _independent_parts(mask):
+
+    def fill(part: Part) -> None:
+        """It uses only known pixels and writes only its own hole, so parts whose windows overlap do not race."""
+        window, hole = part
         levels, shares = _levels(hole), _known_shares(mask[window])
         for channel, (low, high) in enumerate(ranges):
             pixels = planes[(*window, channel)]
             plane = _padded(_spread(to_float(pixels) * shares[0], shares))
             _solve(plane, levels, tolerance)
-            pixels[...] = np.where(hole, from_float(np.clip(plane[PAD:-PAD, PAD:-PAD], low, high), image.dtype), pixels)
+            pixels[hole] = from_float(plane[PAD:-PAD, PAD:-PAD][hole].clip(low, high), image.dtype)
+
+    threads = min(cv2.getNumThreads(), _MOST_THREADS) if mask.size > _DISTRICT**2 else 1
+    deque(side_by_side(fill, _independent_parts(mask), threads), 0)
     return image
 
 
-def _independent_parts(mask: Mask) -> Iterator[tuple[tuple[slice, slice], Mask]]:
+def _independent_parts(mask: Mask) -> Iterator[Part]:
     """Holes that no stencil joins, gathered by district. Each part fits the cache, and converges at its own pace."""
     even = np.pad(mask, [(0, side % 2) for side in mask.shape])
     cells = even[::2, ::2] | even[1::2, ::2] | even[::2, 1::2] | even[1::2, 1::2]

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -38,4 +39,5 @@ class NetworkRestorer(Restorer):
             return self.run(image, mask, seeds).permute(0, 2, 3, 1).float().cpu().numpy()
 
     def fill(self, image: Image, mask: Mask) -> Image:
-        return fill_in_tiles(image, mask, self.predict, self.needs, self.loading.tiling, self.loading.seed)
+        needs = replace(self.needs, on_cpu=self.device.type == "cpu")
+        return fill_in_tiles(image, mask, self.predict, needs, self.loading.tiling, self.loading.seed)

@@ -1,21 +1,27 @@
 """Run a network over an image of any size, in bounded memory and without seams."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import closing
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from ..core.errors import LacunarError
+from ..core.parallel import limited_threads
 from ..core.pixels import Image, Mask, as_rgb, from_float, to_float
 from ..core.seeds import generator
 from ..core.settings import check_ranges, one_of, ranged
+from ..core.threads import side_by_side
 
 # Tiles (N x H x W x 3, 0-1), their holes (N x H x W) and a seed for each, to N x H x W x C.
 Predict = Callable[[NDArray[np.float32], Mask, Sequence[int]], NDArray[np.float32]]
 Band = tuple[slice, NDArray[np.float32]]
+Place = tuple[int, int]  # a tile's row and column
+_MOST_THREADS = 6  # each holds a batch's activations
 
 
 @dataclass(frozen=True)
@@ -28,6 +34,7 @@ class SizeNeeds:
     overlap: int
     batch: int = 1
     pad_as_hole: bool = False  # otherwise a short side is mirrored
+    on_cpu: bool = True
 
 
 @dataclass(frozen=True)
@@ -79,15 +86,19 @@ def predict_in_bands(
         for column, left in enumerate(across.starts)
         if mask[top : top + down.size, left : left + across.size].any()
     ]
-    band, band_top = None, 0
     batch = tiling.batch or needs.batch
-    for first in range(0, len(places), batch):
-        group = places[first : first + batch]
+    groups = [places[first : first + batch] for first in range(0, len(places), batch)]
+
+    def run(group: list[Place]) -> NDArray[np.float32]:
         corners = [(down.starts[row], across.starts[column]) for row, column in group]
         tiles = [_cut(image, mask, corner, (down.size, across.size), needs.pad_as_hole) for corner in corners]
         seeds = [int(generator(seed, "tile", *corner).integers(2**63)) for corner in corners]
-        outputs = predict(np.stack([tile[0] for tile in tiles]), np.stack([tile[1] for tile in tiles]), seeds)
-        for (row, column), (top, left), output in zip(group, corners, outputs, strict=True):
+        return predict(np.stack([tile[0] for tile in tiles]), np.stack([tile[1] for tile in tiles]), seeds)
+
+    band, band_top = None, 0
+    with closing(_on_one_thread_each(run, groups, needs.on_cpu)) as batches:
+        for (row, column), output in zip(places, chain.from_iterable(batches), strict=True):
+            top, left = down.starts[row], across.starts[column]
             height, width = len(down.weights[row]), len(across.weights[column])
             if band is None or top != band_top:
                 following = np.zeros((height, mask.shape[1], output.shape[2]), np.float32)
@@ -101,6 +112,17 @@ def predict_in_bands(
             band[:, left : left + width] += weighted.reshape(height, width, -1)
     if band is not None:
         yield slice(band_top, band_top + len(band)), band
+
+
+def _on_one_thread_each(
+    run: Callable[[list[Place]], NDArray[np.float32]], groups: list[list[Place]], on_cpu: bool
+) -> Generator[NDArray[np.float32], None, None]:
+    """A convolution that is split among threads rounds differently for each count of them, so we split the tiles."""
+    import torch
+
+    count = min(torch.get_num_threads(), _MOST_THREADS, len(groups)) if on_cpu else 1
+    with limited_threads(1):
+        yield from side_by_side(run, groups, count, prepare=lambda: torch.set_num_threads(1))
 
 
 def _plan(length: int, needs: SizeNeeds, tiling: Tiling) -> _Axis:

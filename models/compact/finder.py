@@ -13,7 +13,7 @@ from ...core.devices import pick_device
 from ...core.pixels import Image, Mask, check_image
 from ..tiler import predict_in_bands
 from .darkness import Planes, darkness, ink_level, pen_width, reduced
-from .restorer import load_network, size_needs
+from .restorer import as_trained, load_network, size_needs
 from .unet import Shape, UNet, to_cells, to_pixels
 
 FINDER = "overtext"
@@ -55,4 +55,5 @@ class OvertextFinder:
 
     @torch.inference_mode()
     def _predict(self, tiles: NDArray[np.float32], holes: Mask, seeds: Sequence[int]) -> NDArray[np.float32]:
-        return self.network(torch.from_numpy(tiles).to(self.device))[..., None].cpu().numpy()
+        with as_trained(self.device):
+            return self.network(torch.from_numpy(tiles).to(self.device))[..., None].cpu().numpy()

@@ -1,6 +1,7 @@
 """`undertext` and `mural`: a smooth fill of the whole image, corrected tile by tile."""
 
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Any
 
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 
 from ...core.devices import pick_device
 from ...core.pixels import Image, Mask, from_float, to_float
+from ..precision import autocast, pick_dtype
 from ..restorer import Restoration, Restorer
 from ..table import Loading, bundled_weights
 from ..tiler import SizeNeeds, predict_in_bands, store_colours
@@ -35,7 +37,13 @@ def load_network(network_class: Any, name: str, path: Path | None, device: torch
 
 
 def size_needs(network: Any) -> SizeNeeds:
-    return SizeNeeds(multiple=network.unet.multiple, minimum=network.unet.multiple, tile=800, overlap=64)
+    multiple, on_cpu = network.unet.multiple, next(network.parameters()).is_cpu
+    return SizeNeeds(multiple=multiple, minimum=multiple, tile=800, overlap=64, on_cpu=on_cpu)
+
+
+def as_trained(device: torch.device) -> AbstractContextManager[Any]:
+    """These networks learn in bfloat16, so it costs them nothing where the hardware has it."""
+    return autocast(device, pick_dtype("fastest", device))
 
 
 class CompactRestorer(Restorer):
@@ -56,7 +64,8 @@ class CompactRestorer(Restorer):
     @torch.inference_mode()
     def _predict(self, tiles: NDArray[np.float32], holes: Mask, seeds: Sequence[int]) -> NDArray[np.float32]:
         filled, hole = (torch.from_numpy(array).to(self.device).float() for array in (tiles, holes))
-        restored, log_error = self.network(filled, hole)
+        with as_trained(self.device):
+            restored, log_error = self.network(filled, hole)
         return torch.cat([restored, log_error.exp()[..., None]], 3).cpu().numpy()
 
 
