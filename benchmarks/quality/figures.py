@@ -11,7 +11,7 @@ from ...core.images import find_images, read_image
 from ...core.mask_files import read_mask
 from ...core.pixels import Image, Mask, as_rgb, to_float
 from ...core.seeds import generator
-from .handwriting import crossed_pages, overlaid, thickened
+from .handwriting import FINDER_TUNING_PAGES, crossed_pages, overlaid, thickened
 
 Figures = dict[str, float]
 Finder = Callable[[Image], Mask]
@@ -64,7 +64,7 @@ def on_handwriting(restorer: models.Restorer, folder: Path, final: bool) -> Figu
 
 def finding_real_ink(finder: Finder, folder: Path, final: bool, matched: bool) -> Figures:
     rows = []
-    for upper, lower in crossed_pages(folder, final):
+    for upper, lower in crossed_pages(folder, final, FINDER_TUNING_PAGES):
         found = finder(overlaid(upper, lower, matched))
         rows.append(
             {

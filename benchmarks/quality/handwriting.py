@@ -11,7 +11,8 @@ from ...core.images import read_image
 from ...core.mask_files import read_mask
 from ...core.pixels import Image, Mask, as_rgb, from_float, to_float
 
-TUNING_PAGES = 5  # DIBCO 2009; the ten of H-DIBCO 2010 are kept for the final figure
+# The pages that designs were chosen on: DIBCO 2009's five, and for the finder the first five of H-DIBCO 2010's ten.
+TUNING_PAGES, FINDER_TUNING_PAGES = 5, 10
 
 
 @dataclass(frozen=True)
@@ -35,12 +36,12 @@ def thickened(ink: Mask, by: int) -> Mask:
     return cv2.dilate(ink.view(np.uint8), disc) > 0
 
 
-def crossed_pages(folder: Path, final: bool) -> Iterator[tuple[WrittenPage, WrittenPage]]:
+def crossed_pages(folder: Path, final: bool, tuning: int = TUNING_PAGES) -> Iterator[tuple[WrittenPage, WrittenPage]]:
     """Each page, with the next one laid across it."""
     sources = sorted(folder.glob("*_source.png"))
     pages = [
         WrittenPage(read_image(path), read_mask(path.with_name(path.name.replace("_source", "_target")), "black"))
-        for path in (sources[TUNING_PAGES:] if final else sources[:TUNING_PAGES])
+        for path in (sources[tuning:] if final else sources[:tuning])
     ]
     for page, following in zip(pages, pages[1:] + pages[:1], strict=True):
         yield page, following.across(page)

@@ -13,6 +13,7 @@ GROUND_REACH = 52  # px; anything dark and wider is a stain or the backdrop, not
 _SURVEY_SIDE = 1600
 _SMALLEST_PART = 160
 _FAINTEST_INK = 0.08
+_STRONGEST_HUE = 3
 
 
 def resized(pixels: NDArray[Any], shape: tuple[int, ...]) -> NDArray[Any]:
@@ -46,8 +47,16 @@ def ink_level(dark: Planes) -> float:
     return float(np.median([level for _, level in _written_parts(dark)]))
 
 
+def ink_hue(dark: Planes) -> Planes:
+    """How many times darker the boldest writing is in each channel than in its lightest."""
+    samples = [(part[::2, ::2], level) for part, level in _written_parts(dark)]
+    bold = np.concatenate([part[blackness(part) > 0.8 * level] for part, level in samples])
+    colour = np.median(bold, axis=0) if len(bold) else np.ones(3, np.float32)
+    return np.minimum(colour / colour.min(), _STRONGEST_HUE)
+
+
 def _written_parts(dark: Planes) -> list[tuple[Planes, float]]:
-    """The blackness and ink level of those parts of a grid that hold the boldest writing.
+    """The darkness and ink level of those parts of a grid that hold the boldest writing.
 
     The border is left out and the few darkest parts are outvoted, since a photograph also shows the leaf's edges, the
     gutter, a backdrop and rulers.
@@ -56,9 +65,9 @@ def _written_parts(dark: Planes) -> list[tuple[Planes, float]]:
         tuple(slice(side // 10, -(side // 10)) if side > 3 * _SMALLEST_PART else slice(None) for side in dark.shape[:2])
     ]
     down, across = (int(np.clip(side // _SMALLEST_PART, 1, 8)) for side in dark.shape[:2])
-    parts = [part for band in np.array_split(blackness(dark), down) for part in np.array_split(band, across, axis=1)]
-    levelled = [(part, _boldest(part[:: 1 + len(part) // 200, :: 1 + len(part) // 200])) for part in parts]
-    written = [(part, level) for part, level in levelled if _looks_written(part, level)] or levelled
+    parts = [part for band in np.array_split(dark, down) for part in np.array_split(band, across, axis=1)]
+    levelled = [(part, _boldest(part)) for part in parts]
+    written = [(part, level) for part, level in levelled if _looks_written(blackness(part), level)] or levelled
     levels = sorted(level for _, level in written)
     least = 0.6 * levels[-1 - min(len(levels) // 8, 3)]
     return [(part, level) for part, level in written if level >= least]
@@ -72,7 +81,9 @@ def _looks_written(black: Planes, level: float) -> bool:
     return bool(np.hypot(across, down).sum() > sum(black.shape) and np.hypot(xx - yy, 2 * xy) < 0.7 * (xx + yy))
 
 
-def _boldest(black: Planes) -> float:
+def _boldest(dark: Planes) -> float:
+    step = 1 + len(dark) // 200
+    black = blackness(dark[::step, ::step])
     top = float(np.quantile(black, 0.993))
     return max(float(np.quantile(black[black >= min(top, top / 2)], 0.75)), _FAINTEST_INK)
 
@@ -91,4 +102,5 @@ def pen_width(image: Image) -> float:
     factor = max(1.0, max(image.shape) / _SURVEY_SIDE)
     small = reduced(image, factor)
     dark = darkness(small, max(GROUND_REACH, min(small.shape[:2]) // 10))
-    return factor * float(np.median([stroke_width(part > 0.6 * level) for part, level in _written_parts(dark)]))
+    widths = [stroke_width(blackness(part) > 0.6 * level) for part, level in _written_parts(dark)]
+    return factor * float(np.median(widths))

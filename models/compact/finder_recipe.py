@@ -12,8 +12,11 @@ from torch.utils.data import Dataset
 from ...core.errors import LacunarError
 from ...core.pixels import Mask, to_float
 from ...core.seeds import generator
+from ...core.settings import updated
 from ...masks.noise import smooth_noise
 from ...synth.pages import Page, palimpsest_patch
+from ...synth.presets import ANY_SCRIPT
+from ...synth.settings import Settings
 from ...synth.stream import PalimpsestStream
 from ..training.recipe import Batch
 from ..training.sources import Source
@@ -23,6 +26,7 @@ from .recipe import CompactRecipe, CompactSettings
 
 _LEAST_OVERTEXT = 0.02
 _MOST_DRAWS = 8
+_QUILL_SHARE = 0.45  # joined hands are the hard case: their hairlines are as faint as the undertext
 
 
 class Overwritten(Dataset[Batch]):
@@ -33,25 +37,28 @@ class Overwritten(Dataset[Batch]):
 
     def __getitem__(self, index: int) -> Batch:
         rng, shape = generator(self.stream.seed, "finder", index), (self.stream.size, self.stream.size)
-        page = self._overwritten_patch(index, round(self.stream.size * rng.choice((1, 1, 1.25, 1.5))))
+        settings = self.stream.settings
+        if quill := settings.overtext.script == ANY_SCRIPT and rng.random() < _QUILL_SHARE:
+            settings = updated(settings, {"overtext": {"script": "cursive", "stroke": 2.5 * 4 ** rng.random()}})
+        page = self._overwritten_patch(settings, index, round(self.stream.size * rng.choice((1, 1, 1.25, 1.5))))
         image, truth = (to_float(resized(pixels, shape)) for pixels in (page.image, page.truth))
         near = cv2.dilate(page.overtext.view(np.uint8), np.ones((9, 9), np.uint8)) > 0
         core, mask, ink = (
             resized(to_float(x), shape) for x in (page.overtext, page.mask & near, page.ink & ~page.mask)
         )
-        if rng.random() < 0.65:
-            image = truth + (image - truth) * _pen_strength(core, rng)[..., None]
+        if quill or rng.random() < 0.5:
+            image = np.add(truth, (image - truth) * _pen_strength(core, rng)[..., None])
         if rng.random() < 0.9 and ink.max() > 0.5:
-            image = _undertext_erased(image, truth, ink > 0.5, rng.uniform(0.2, 0.55))
-        seen = (evidence(image) + 1) * np.float32(np.exp(rng.normal(0, 0.1))) - 1
+            image = _undertext_erased(image, truth, ink > 0.5, rng.uniform(0.2, 0.6))
+        seen = (evidence(darkness(image)) + 1) * np.float32(np.exp(rng.normal(0, 0.1))) - 1
         planes = {"image": seen.transpose(2, 0, 1), "mask": mask[None], "core": core[None], "ink": ink[None]}
         return {name: torch.from_numpy(plane.astype(np.float32)) for name, plane in planes.items()}
 
-    def _overwritten_patch(self, index: int, size: int) -> Page:
+    def _overwritten_patch(self, settings: Settings, index: int, size: int) -> Page:
         """The ink's level is read from the patch, as it will be from a page, so the patch needs some."""
         stream, draw = self.stream, 0
         while True:
-            page = palimpsest_patch(stream.settings, stream.seed, index * _MOST_DRAWS + draw, size, split=stream.split)
+            page = palimpsest_patch(settings, stream.seed, index * _MOST_DRAWS + draw, size, split=stream.split)
             draw += 1
             if page.overtext.mean() > _LEAST_OVERTEXT or draw == _MOST_DRAWS:
                 return page
@@ -59,9 +66,11 @@ class Overwritten(Dataset[Batch]):
 
 def _pen_strength(core: Planes, rng: np.random.Generator) -> Planes:
     """A real pen lightens in its hairlines, and as it runs dry."""
-    thickness = cv2.GaussianBlur(core, (0, 0), rng.uniform(1.2, 3))
-    wetness = np.clip(0.85 + 0.25 * smooth_noise(core.shape, rng.uniform(15, 120), rng), 0.45, 1)
-    return (wetness * np.clip(rng.uniform(0.3, 0.7) + 0.8 * thickness, 0, 1)).astype(np.float32)
+    thickness = cv2.dilate(cv2.GaussianBlur(core, (0, 0), rng.uniform(1.5, 3.5)), np.ones((3, 3), np.uint8))
+    boldness = np.minimum(thickness / max(0.85 * float(thickness.max()), 0.1), 1) ** rng.uniform(1, 2)
+    faintest = rng.uniform(0.2, 0.8)
+    wetness = np.clip(0.85 + 0.22 * smooth_noise(core.shape, 10 * 12 ** rng.random(), rng), 0.45, 1)
+    return (rng.uniform(0.5, 1) * wetness * (faintest + (1 - faintest) * boldness)).astype(np.float32)
 
 
 def _undertext_erased(image: Planes, truth: Planes, ink: Mask, most: float) -> Planes:

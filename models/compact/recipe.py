@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -38,9 +38,7 @@ class CompactSettings(TrainingSettings, Shape):
     weight_decay: float = ranged(0.02, 0.0, 1.0)
     also: str = ""  # a second DATASET, such as "stream:sgp"
     also_share: float = ranged(0.3, 0.0, 1.0)
-    rephotographed: float = ranged(
-        0.0, 0.0, 1.0
-    )  # share of patches given another tone, sharpness, grain and compression
+    rephotographed: float = ranged(0.0, 0.0, 1.0)  # share given another tone, sharpness, grain and compression
     mask_kinds: tuple[str, ...] = one_of(tuple(masks.KINDS), masks.KINDS)  # for a plain folder of pictures
 
     def __post_init__(self) -> None:
@@ -69,8 +67,8 @@ class CompactRecipe(Recipe[CompactSettings]):
     def default_settings(cls, start: Path | None) -> CompactSettings:
         if start is None:
             return cls.defaults
-        shape = read_weights(start, *cls.starts_from).shape(Shape, "widths", "blocks")
-        return replace(cls.defaults, widths=shape.widths, blocks=shape.blocks, rate=0.003)
+        shape = read_weights(start, *cls.starts_from).shape(Shape, *Shape.__annotations__)
+        return replace(cls.defaults, **asdict(shape), rate=0.0015)
 
     def start_from(self, path: Path) -> None:
         load_tensors(self.network, read_weights(path, *self.starts_from).tensors, path)
@@ -136,7 +134,7 @@ class RestorerRecipe(CompactRecipe):
 
 class UndertextRecipe(RestorerRecipe):
     # Some varied pages keep a restorer that learns one hand from forgetting what real pages look like.
-    defaults = CompactSettings(also="stream:wild", also_share=0.2)
+    defaults = CompactSettings(rate=0.0025, normalised=True, also="stream:wild", also_share=0.2)
 
 
 class MuralRecipe(RestorerRecipe):

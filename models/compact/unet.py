@@ -1,4 +1,4 @@
-"""The compact architecture: a U-Net without normalisation layers, so that tiles agree with the whole image."""
+"""The compact architecture: a U-Net that normalises nothing across pixels, so that tiles agree with the whole image."""
 
 from dataclasses import dataclass
 from itertools import pairwise
@@ -16,6 +16,8 @@ class Shape:
 
     widths: tuple[int, ...] = ranged((32, 64, 96, 128), 4, 1024)
     blocks: tuple[int, ...] = ranged((1, 2, 3, 2), 1, 32)
+    # Normalise each cell's channels below the finest level. Without it, most deep units fall silent in a long run.
+    normalised: bool = False
 
     def __post_init__(self) -> None:
         check_ranges(self)
@@ -29,14 +31,16 @@ class Shape:
 
 
 class Block(nn.Module):
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, normalised: bool) -> None:
         super().__init__()
+        self.normalised = normalised
         self.first = nn.Conv2d(width, width, 3, padding=1)
         self.second = nn.Conv2d(width, width, 3, padding=1)
         self.second.weight.data.mul_(0.3)
 
     def forward(self, x: Tensor) -> Tensor:
-        return self.second(self.first(x).relu_()).add_(x)
+        seen = functional.layer_norm(x.permute(0, 2, 3, 1), x.shape[1:2]).permute(0, 3, 1, 2) if self.normalised else x
+        return self.second(self.first(seen).relu_()).add_(x)
 
 
 class UNet(nn.Module):
@@ -46,15 +50,15 @@ class UNet(nn.Module):
         super().__init__()
         self.multiple, widths = shape.multiple, shape.widths
 
-        def stack(width: int, count: int) -> nn.Sequential:
-            return nn.Sequential(*(Block(width) for _ in range(count)))
+        def stack(level: int, count: int) -> nn.Sequential:
+            return nn.Sequential(*(Block(widths[level], shape.normalised and level > 0) for _ in range(count)))
 
-        levels = list(zip(widths, shape.blocks, strict=True))
+        levels = list(enumerate(shape.blocks))
         self.enter = nn.Conv2d(inputs, widths[0], 3, padding=1)
-        self.encoders = nn.ModuleList(stack(width, count // 2) for width, count in levels)
+        self.encoders = nn.ModuleList(stack(level, count // 2) for level, count in levels)
         self.downs = nn.ModuleList(nn.Conv2d(fine, coarse, 2, stride=2) for fine, coarse in pairwise(widths))
         self.ups = nn.ModuleList(nn.ConvTranspose2d(coarse, fine, 2, stride=2) for fine, coarse in pairwise(widths))
-        self.decoders = nn.ModuleList(stack(width, count - count // 2) for width, count in levels)
+        self.decoders = nn.ModuleList(stack(level, count - count // 2) for level, count in levels)
         self.leave = nn.Conv2d(widths[0], outputs, 3, padding=1)
         for parameter in self.leave.parameters():
             nn.init.zeros_(parameter)

@@ -41,8 +41,8 @@ class Plan:
         return [self.cnn_metric(metric, layer) for metric in CNN_METRICS for layer in ("pooled", *LAYERS)]
 
 
-# bfloat16 is slower than float32 on processors that lack it.
-_NARROW = {"precision": "auto", "steps": 3000}
+# float32 on every CPU: the two GANs differ by so little that the number format should not be another variable.
+_NARROW = {"precision": "auto"}
 _TINY = {**_NARROW, "width": 1 / 16, "blocks": 1, "steps": 8, "validation_patches": 4, "perceptual": 0, "style": 0}
 
 PLANS = {

@@ -31,8 +31,8 @@ class Plan:
             raise LacunarError(f"tested_epoch is {self.tested_epoch}, but must be at most epochs, {self.epochs}.")
 
 
-# bfloat16 is slower than float32 on processors that lack it.
-_NARROW = {"precision": "auto", "warm_up": 1.0}
+# The L1 loss throughout, so that the epochs differ only in how long the network has learnt.
+_NARROW = {"precision": "fastest", "warm_up": 1.0}
 _TINY = {**_NARROW, "width": 1 / 64, "batch": 2, "validation_patches": 2}
 
 PLANS = {
@@ -45,11 +45,11 @@ PLANS = {
         epochs=4,
     ),
     "cpu": Plan(
-        pages=(4, 2, 10),
+        pages=(3, 1, 8),
         size=(1024, 832),
         stand_in=True,
-        pretraining=Training("mat-narrow", {**_NARROW, "steps": 1000}),
-        fine_tuning=Training("mat-narrow", {**_NARROW, "rate": 0.004, "schedule": "constant"}),
+        pretraining=Training("mat-narrow", {**_NARROW, "steps": 600}),
+        fine_tuning=Training("mat-narrow", {**_NARROW, "rate": 0.005, "schedule": "constant"}),
         epochs=6,
     ),
     "paper": Plan(),
