@@ -21,7 +21,7 @@ from ..core.threads import side_by_side
 Predict = Callable[[NDArray[np.float32], Mask, Sequence[int]], NDArray[np.float32]]
 Band = tuple[slice, NDArray[np.float32]]
 Place = tuple[int, int]  # a tile's row and column
-_MOST_THREADS = 6  # each holds a batch's activations
+_MOST_THREADS = 4  # each holds a batch's activations, and a page should fit in 2 GB
 
 
 @dataclass(frozen=True)

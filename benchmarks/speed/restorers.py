@@ -24,7 +24,7 @@ def run() -> Iterator[Ratio]:
     tiles = math.prod(math.ceil(side / MAT_TILE) for side in page.mask.shape)
     theirs = tiles * processor_seconds(lambda: mat(page.image[corner], page.mask[corner]))
     ours = processor_seconds(lambda: undertext(page.image, models.find_overtext(page.image)))
-    yield Ratio("Find and restore a page", "our MAT", ours, theirs, 30, f"MAT: {tiles} times one tile")
+    yield Ratio("Find and restore a page", "our MAT", ours, theirs, 30, f"MAT: {tiles} times one tile, in float32")
 
     biharmonic = models.load("biharmonic")
     ours = processor_seconds(lambda: biharmonic(page.image, page.mask))
