@@ -29,7 +29,7 @@ def one_of(default: T, names: Collection[str]) -> T:
 
 
 def unknown(what: str, name: object, names: Collection[str]) -> LacunarError:
-    nearest = difflib.get_close_matches(str(name), list(names), n=1, cutoff=0)
+    nearest = difflib.get_close_matches(str(name).lower(), list(names), n=1, cutoff=0)
     hint = f" The nearest is {nearest[0]!r}." if nearest else ""
     return LacunarError(f"Unknown {what} {name!r}.{hint} Choose from: {', '.join(names)}.")
 

@@ -82,19 +82,20 @@ def draw_kinds(
     """Masks whose bases lie at `position` (0-1) in the range `coverage`, or else in their usual one."""
     seed = int(rng.integers(2**63))
     drawn: dict[str, Mask] = {}
+    for name in dict.fromkeys(step for wanted in kinds for step in _lineage(table, wanted)):
+        kind, own_rng = table[name], generator(seed, name)
+        if isinstance(kind, Derived):
+            drawn[name] = kind.derive(drawn[kind.base], own_rng)
+        else:
+            low, high = coverage or kind.usual_coverage
+            drawn[name] = kind.draw(shape, low + position * (high - low), own_rng)
+    return {name: drawn[name] for name in kinds}
 
-    def mask_of(name: str) -> Mask:
-        if name not in drawn:
-            kind = lookup(table, name, "mask kind")
-            own_rng = generator(seed, name)
-            if isinstance(kind, Derived):
-                drawn[name] = kind.derive(mask_of(kind.base), own_rng)
-            else:
-                low, high = coverage or kind.usual_coverage
-                drawn[name] = kind.draw(shape, low + position * (high - low), own_rng)
-        return drawn[name]
 
-    return {name: mask_of(name) for name in kinds}
+def _lineage(table: dict[str, Base | Derived], name: str) -> list[str]:
+    """The kind, after those that it derives from."""
+    kind = lookup(table, name, "mask kind")
+    return [*_lineage(table, kind.base), name] if isinstance(kind, Derived) else [name]
 
 
 def _never_full(grown: Mask, base: Mask) -> Mask:

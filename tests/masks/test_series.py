@@ -1,3 +1,6 @@
+import gc
+import weakref
+
 import numpy as np
 import pytest
 
@@ -56,3 +59,12 @@ def test_coverage_is_read_as_shares_or_percentages(text, shares):
 def test_bad_coverage_is_refused(text):
     with pytest.raises(LacunarError, match="LO:HI"):
         parse_coverage(text)
+
+
+def test_masks_are_freed_without_waiting_for_the_garbage_collector():
+    gc.disable()
+    try:
+        kept = [weakref.ref(mask) for mask in masks.suite((64, 64), 0).values()]
+        assert not any(reference() is not None for reference in kept)
+    finally:
+        gc.enable()
