@@ -13,7 +13,7 @@ import cv2
 import numpy as np
 import torch
 import torchvision
-from pytorch_fid import fid_score, inception
+from pytorch_fid import fid_score, inception  # pyright: ignore[reportMissingImports]
 from torch_fidelity.metric_fid import fid_features_to_statistics, fid_statistics_to_metric
 
 from ...core.images import read_image, write_image

@@ -42,8 +42,8 @@ def evidence(dark: Planes) -> Planes:
 
 def _drop_unanchored(logits: Planes, anchors: Mask) -> None:
     """A hairline and the undertext may be equally faint, but only the hairline hangs on a bold stroke."""
-    count, strokes = cv2.connectedComponents((logits > _POSSIBLE).view(np.uint8))
-    loose = np.arange(count) > 0
+    count, labels = cv2.connectedComponents((logits > _POSSIBLE).view(np.uint8))
+    strokes, loose = np.asarray(labels, np.int32), np.arange(count) > 0
     loose[strokes[anchors]] = False
     logits[loose[strokes]] = -_CERTAIN
 

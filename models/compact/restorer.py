@@ -72,7 +72,7 @@ class CompactRestorer(Restorer):
 class MuralRestorer(CompactRestorer):
     def _predict(self, tiles: NDArray[np.float32], holes: Mask, seeds: Sequence[int]) -> NDArray[np.float32]:
         """The mean of two views, as a mural has no reading direction and their errors partly cancel."""
-        turned = self._one_view(*(np.ascontiguousarray(array.swapaxes(1, 2)) for array in (tiles, holes)))
+        turned = self._one_view(tiles.swapaxes(1, 2).copy(), holes.swapaxes(1, 2).copy())
         return np.mean([self._one_view(tiles, holes), turned.swapaxes(1, 2)], axis=0)
 
     def _one_view(self, tiles: NDArray[np.float32], holes: Mask) -> NDArray[np.float32]:
