@@ -6,7 +6,7 @@ from .options import Jobs, Out, Overwrite, Seed
 
 
 def demo(out: Out, seed: Seed = 0, jobs: Jobs = None, overwrite: Overwrite = False) -> None:
-    """Make a few palimpsest pages, restore them and score the results."""
+    """Make, restore and score a few palimpsest pages."""
     from ..benchmarks import render
     from ..benchmarks.demo import run_demo
     from ..core.parallel import Workers

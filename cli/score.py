@@ -35,7 +35,7 @@ def score(
     device: Device = "auto",
     overwrite: Overwrite = False,
 ) -> None:
-    """Score restorations against their truth, over the whole image and inside the hole."""
+    """Score restorations against their truth. Scores are over the whole image and inside the hole."""
     from .. import benchmarks
     from ..benchmarks.formats import FORMATS
     from ..core.console import note
