@@ -113,7 +113,7 @@ def _other_side(half: Window, writing: Writing, blur: float, rng: np.random.Gene
 
 def _edges(picture: Plane, half: Window, look: Background, clouds: Plane, patches: Plane) -> None:
     """Grime towards the ragged edge of the leaf, and the backdrop beyond it."""
-    reach = look.edges * min(EDGE_REACH, min(half.leaf.real, half.leaf.imag) / 12)
+    reach = max(look.edges * min(EDGE_REACH, min(half.leaf.real, half.leaf.imag) / 12), 0.1)
     x = (half.corner.real + half.step * np.arange(half.shape[1])).astype(np.float32)
     y = (half.corner.imag + half.step * np.arange(half.shape[0])).astype(np.float32)
     across, down = np.minimum(x, half.leaf.real - x) / reach, np.minimum(y, half.leaf.imag - y) / reach
