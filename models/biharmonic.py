@@ -3,7 +3,6 @@
 The operator is the square of the five-point Laplacian with mirrored borders, and the unknowns are the hole's pixels.
 """
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -23,7 +22,7 @@ _MOST_ITERATIONS = 2000
 _DISTRICT = 320  # px
 _MOST_THREADS = 3  # more would wait for the interpreter, and hold more memory
 # Richardson steps at Chebyshev nodes damp the operator's eigenvalues from 2 to 64; coarser grids take the rest.
-_STEPS = tuple(np.float32(1 / (33 + 31 * np.cos(np.pi * (node + 0.5) / 4))) for node in (0, 3, 1, 2))
+_STEPS = tuple(float(1 / (33 + 31 * np.cos(np.pi * (node + 0.5) / 4))) for node in (0, 3, 1, 2))
 
 
 @dataclass
@@ -38,8 +37,8 @@ class _Level:
     def relax(self, out: Plane, values: Plane, load: Plane, keep: float, push: float, bend: float) -> None:
         stencils.relax(out, values, load, self.hole, self.spans, np.float32(keep), np.float32(push), np.float32(bend))
 
-    def smooth(self, step: np.float32) -> None:
-        self.relax(self.scratch, self.correction, self.load, 1, float(step), float(-step))
+    def smooth(self, step: float) -> None:
+        self.relax(self.scratch, self.correction, self.load, 1, step, -step)
         self.correction, self.scratch = self.scratch, self.correction
 
 
@@ -59,7 +58,7 @@ def fill_biharmonic(image: Image, mask: Mask, tolerance: float = EXACT) -> Image
             pixels[hole] = from_float(plane[PAD:-PAD, PAD:-PAD][hole].clip(low, high), image.dtype)
 
     threads = min(cv2.getNumThreads(), _MOST_THREADS) if mask.size > _DISTRICT**2 else 1
-    deque(side_by_side(fill, _independent_parts(mask), threads), 0)
+    list(side_by_side(fill, _independent_parts(mask), threads))
     return image
 
 
@@ -136,7 +135,7 @@ def _solve(plane: Plane, levels: list[_Level], tolerance: float) -> None:
 def _precondition(levels: list[_Level]) -> None:
     """One symmetric V-cycle, from the first level's load to its correction."""
     level = levels[0]
-    stencils.combine(level.correction, np.float32(0), level.load, _STEPS[0], level.spans)
+    stencils.combine(level.correction, np.float32(0), level.load, np.float32(_STEPS[0]), level.spans)
     for step in _STEPS[1:]:
         level.smooth(step)
     if len(levels) > 1:

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 import torch
@@ -24,6 +23,7 @@ class NetworkRestorer(Restorer):
         self.loading = loading
         self.device = pick_device(loading.device)
         self.dtype = pick_dtype("auto", self.device)
+        self.on_cpu = self.device.type == "cpu"
 
     def tiles_at_once(self, side: int) -> int:
         """Enough pixels to keep the device busy, in a few GB on CUDA and within the caches on a CPU."""
@@ -39,5 +39,4 @@ class NetworkRestorer(Restorer):
             return self.run(image, mask, seeds).permute(0, 2, 3, 1).float().cpu().numpy()
 
     def fill(self, image: Image, mask: Mask) -> Image:
-        needs = replace(self.needs, on_cpu=self.device.type == "cpu")
-        return fill_in_tiles(image, mask, self.predict, needs, self.loading.tiling, self.loading.seed)
+        return fill_in_tiles(image, mask, self.predict, self.needs, self.loading.tiling, self.loading.seed)

@@ -34,7 +34,7 @@ class SizeNeeds:
     overlap: int
     batch: int = 1
     pad_as_hole: bool = False  # otherwise a short side is mirrored
-    on_cpu: bool = True
+    on_cpu: bool = True  # a GPU gets one batch at a time
 
 
 @dataclass(frozen=True)

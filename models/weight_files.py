@@ -12,7 +12,7 @@ from torch import Tensor, nn
 
 from ..core.errors import LacunarError
 from ..core.files import atomic
-from ..core.settings import updated
+from ..core.settings import as_dict, updated
 from ..core.weights import read_tensors
 
 FORMAT = 1
@@ -31,7 +31,8 @@ class Weights:
     path: Path | None = None  # where they were read
 
     def shape(self, settings_class: type[Settings], *names: str) -> Settings:
-        """The default settings, with the named ones as the file has them."""
+        """The default settings, with the named ones, or else all, as the file has them."""
+        names = names or tuple(as_dict(settings_class()))
         if missing := [name for name in names if name not in self.settings]:
             raise LacunarError(f"{self.path} does not state its `{missing[0]}`. Train it again.")
         try:

@@ -67,7 +67,7 @@ class CompactRecipe(Recipe[CompactSettings]):
     def default_settings(cls, start: Path | None) -> CompactSettings:
         if start is None:
             return cls.defaults
-        shape = read_weights(start, *cls.starts_from).shape(Shape, *Shape.__annotations__)
+        shape = read_weights(start, *cls.starts_from).shape(Shape)
         return replace(cls.defaults, **asdict(shape), rate=0.0015)
 
     def start_from(self, path: Path) -> None:

@@ -29,7 +29,7 @@ _SMALLEST_PAGE = 500
 def load_network(network_class: Any, name: str, path: Path | None, device: torch.device) -> Any:
     path = path or bundled_weights(name)
     weights = read_weights(path, name)
-    shape = weights.shape(Shape, *Shape.__annotations__)
+    shape = weights.shape(Shape)
     with torch.random.fork_rng(devices=[]):  # building layers draws from the caller's global generator
         network = network_class(shape)
     load_tensors(network, weights.tensors, path)

@@ -1,7 +1,7 @@
 """The GANs' weights: a file of ours, or a folder of EdgeConnect's published `.pth` files."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
 
 from torch import Tensor
@@ -35,7 +35,7 @@ def read_checkpoint(path: Path, *models: str) -> Checkpoint:
     if weights.colour_space != COLOUR_SPACES[weights.model]:
         raise LacunarError(f"{path} is in {weights.colour_space}, which {weights.model} is not. Train it again.")
     networks = {name: under(f"{name}.", weights.tensors) for name in (*GENERATORS, *DISCRIMINATORS)}
-    design = weights.shape(Design, *(field.name for field in fields(Design)))
+    design = weights.shape(Design)
     return Checkpoint(weights.model, design, {name: tensors for name, tensors in networks.items() if tensors})
 
 

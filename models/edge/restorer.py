@@ -38,7 +38,7 @@ class EdgeGuided(NetworkRestorer):
             generator.requires_grad_(False).to(self.device, memory_format=torch.channels_last)
         # The instance norms depend on the extent of their input, so tiles are as large as the training patches.
         side = checkpoint.design.patch
-        self.needs = SizeNeeds(4, 12, side, side // 4, self.tiles_at_once(side))
+        self.needs = SizeNeeds(4, 12, side, side // 4, self.tiles_at_once(side), on_cpu=self.on_cpu)
 
     def fill(self, image: Image, mask: Mask) -> Image:
         if self.pipeline.design.correct_fill:  # before tiling, as a tile may lie wholly inside a hole

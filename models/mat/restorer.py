@@ -21,7 +21,9 @@ class Mat(NetworkRestorer):
             note(f"MAT's published weights are licensed {WEIGHTS['mat'].licence}.")
         self.generator = read_checkpoint(loading.weights or fetch("mat")).generator(self.device)
         side = self.generator.shape.patch
-        self.needs = SizeNeeds(side, side, side, side // 8, self.tiles_at_once(side), pad_as_hole=True)
+        self.needs = SizeNeeds(
+            side, side, side, side // 8, self.tiles_at_once(side), pad_as_hole=True, on_cpu=self.on_cpu
+        )
         self.noisy = any(tensor.any() for name, tensor in self.generator.named_parameters() if "noise" in name)
 
     def run(self, image: Tensor, mask: Tensor, seeds: Sequence[int]) -> Tensor:
